@@ -1,0 +1,1 @@
+"""Who may use sagaops, and the record of what they did."""

@@ -1,0 +1,91 @@
+"""Every change to an account, each audited in its own commit. A refusal is a ValidationError."""
+
+from collections.abc import Iterable
+
+from axes.utils import reset as reset_failed_sign_ins
+from django.contrib.auth.models import Group
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from ledger.access import audit
+from ledger.access.audit import Actor
+from ledger.access.models import User
+from ledger.access.roles import Role
+
+
+@transaction.atomic
+def add_user(
+    actor: Actor, name: str, *, roles: Iterable[Role], teams: Iterable[str] = (), password: str | None = None
+) -> User:
+    """With no password, the user has only tokens or single sign-on."""
+    user = User(username=User.normalize_username(name), teams=_tidy(teams))
+    user.set_password(password)
+    _take_turns()
+    user.full_clean()
+    user.save()
+    _grant(user, roles)
+    audit.record(
+        actor, "user.add", target=user.username, data={"roles": sorted(user.roles), "teams": user.teams}
+    )
+    return user
+
+
+@transaction.atomic
+def set_roles(actor: Actor, user: User, roles: Iterable[Role], *, keep_an_admin: bool = True) -> None:
+    _take_turns()
+    before, after = User.objects.get(pk=user.pk).roles, frozenset(roles)
+    if before == after:
+        return
+    if keep_an_admin and Role.ADMIN not in after:
+        _refuse_if_last_admin(user)
+    _grant(user, after)
+    audit.record(
+        actor, "user.roles", target=user.username, data={"from": sorted(before), "to": sorted(after)}
+    )
+
+
+@transaction.atomic
+def set_teams(actor: Actor, user: User, teams: Iterable[str]) -> None:
+    before, user.teams = user.teams, _tidy(teams)
+    if before != user.teams:
+        user.save(update_fields=["teams"])
+        audit.record(actor, "user.teams", target=user.username, data={"from": before, "to": user.teams})
+
+
+@transaction.atomic
+def set_active(actor: Actor, user: User, *, active: bool) -> None:
+    """An inactive user's sessions and tokens stop working at their next request."""
+    _take_turns()
+    if not active:
+        _refuse_if_last_admin(user)
+    user.is_active = active
+    if User.objects.filter(pk=user.pk, is_active=not active).update(is_active=active):
+        audit.record(actor, "user.reactivate" if active else "user.deactivate", target=user.username)
+
+
+@transaction.atomic
+def set_password(actor: Actor, user: User, password: str) -> None:
+    """Also ends the user's sessions, and lifts any lock-out."""
+    user.set_password(password)
+    user.save(update_fields=["password"])
+    reset_failed_sign_ins(username=user.username)
+    audit.record(actor, "user.password", target=user.username)
+
+
+def _take_turns() -> None:
+    # Two admins who remove each other at once would each see the other still standing.
+    Group.objects.select_for_update().get_or_create(name=Role.ADMIN.value)
+
+
+def _refuse_if_last_admin(user: User) -> None:
+    if list(User.objects.holding(Role.ADMIN)[:2]) == [user]:
+        raise ValidationError(f"{user} is the last admin. Make someone else an admin first.")
+
+
+def _grant(user: User, roles: Iterable[Role]) -> None:
+    user.roles = frozenset(map(Role, roles))
+    user.groups.set([Group.objects.get_or_create(name=role.value)[0] for role in user.roles])
+
+
+def _tidy(teams: Iterable[str]) -> list[str]:
+    return sorted({team.strip().lower() for team in teams} - {""})

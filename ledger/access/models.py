@@ -1,0 +1,141 @@
+from functools import cached_property
+from typing import Any, ClassVar
+
+import pgtrigger
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.postgres.fields import ArrayField
+from django.core.validators import RegexValidator
+from django.db import models
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from ledger.access.roles import Role
+
+
+class UserManager(BaseUserManager["User"]):
+    def get_by_natural_key(self, username: str | None) -> "User":
+        """The user of that name, whatever its letter case or stray spaces."""
+        return self.get(username=User.normalize_username(username or ""))
+
+    def holding(self, role: Role) -> models.QuerySet["User"]:
+        """The active users who have this role."""
+        return self.filter(is_active=True, groups__name=role)
+
+
+class User(AbstractBaseUser):
+    """A person or a service. Never renamed or deleted, so a name in the audit log means one account."""
+
+    username = models.CharField(
+        "user name",
+        max_length=150,
+        unique=True,
+        validators=[RegexValidator(r"\A[\w.@+-]+\Z", "A user name has only letters, digits and . @ + - _")],
+        error_messages={"unique": "That user name is taken."},
+    )
+    is_active = models.BooleanField(default=True)
+    groups = models.ManyToManyField("auth.Group", related_name="users", blank=True)
+    teams = ArrayField(models.TextField(), default=list, blank=True)
+    created_at = models.DateTimeField(db_default=Now(), editable=False)
+
+    objects: ClassVar[UserManager] = UserManager()
+
+    USERNAME_FIELD = "username"
+
+    class Meta:
+        ordering = ["username"]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.username = self.normalize_username(self.username)
+        super().save(*args, **kwargs)
+
+    @classmethod
+    def normalize_username(cls, username: Any) -> Any:
+        return super().normalize_username(username).strip().lower()
+
+    @cached_property
+    def roles(self) -> frozenset[Role]:
+        return frozenset(Role(group.name) for group in self.groups.all() if group.name in Role.values)
+
+    def has_role(self, *roles: Role) -> bool:
+        """Whether the user holds at least one of these roles."""
+        return not self.roles.isdisjoint(roles)
+
+
+class Token(models.Model):
+    """An API credential. Only its digest is kept; it acts with its user's roles of the moment."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    last_four = models.CharField(max_length=4)
+    created_at = models.DateTimeField(db_default=Now())
+    expires_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+        constraints = [
+            models.UniqueConstraint(
+                name="one_unrevoked_token_per_name",
+                fields=["user", "name"],
+                condition=models.Q(revoked_at=None),
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.user}/{self.name}"
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "expired" if self.expires_at and self.expires_at <= timezone.now() else "active"
+
+
+class AuditEntry(models.Model):
+    """One thing that a person or token did, or was refused. Written only by `audit.record`."""
+
+    at = models.DateTimeField()
+    # A name and no foreign key: every run that a service starts would otherwise lock its user's row.
+    actor = models.TextField()
+    token = models.TextField(blank=True)
+    kind = models.TextField()
+    target = models.TextField(blank=True)
+    run_id = models.UUIDField(null=True)
+    data = models.JSONField(default=dict)
+    reason = models.TextField(blank=True)
+    # Erased with the reason, after which the digest cannot confirm a guess at it.
+    salt = models.TextField(blank=True)
+    reason_digest = models.TextField(blank=True)
+    hash = models.TextField()
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+        indexes = [
+            models.Index(name="audit_by_time", fields=["at", "id"]),
+            models.Index(name="audit_by_actor", fields=["actor", "at", "id"]),
+            models.Index(name="audit_by_kind", fields=["kind", "at", "id"]),
+            models.Index(name="audit_by_run", fields=["run_id"], condition=models.Q(run_id__isnull=False)),
+        ]
+        triggers = [
+            pgtrigger.Protect(name="audit_no_delete", operation=pgtrigger.Delete),
+            pgtrigger.Protect(
+                name="audit_no_truncate", operation=pgtrigger.Truncate, level=pgtrigger.Statement
+            ),
+            pgtrigger.Protect(
+                name="audit_only_erase",
+                operation=pgtrigger.Update,
+                condition=pgtrigger.Condition(
+                    "OLD.run_id IS NULL OR NEW.reason <> '' OR NEW.salt <> '' "
+                    "OR to_jsonb(OLD) - 'reason' - 'salt' <> to_jsonb(NEW) - 'reason' - 'salt'"
+                ),
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.actor} {self.kind} {self.target}".rstrip()
+
+    @property
+    def reason_erased(self) -> bool:
+        return bool(self.reason_digest) and not self.salt

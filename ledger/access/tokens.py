@@ -1,0 +1,73 @@
+"""Issuing, revoking and checking API tokens."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
+
+from ledger.access import audit
+from ledger.access.audit import Actor
+from ledger.access.models import Token, User
+from ledger.access.roles import Role
+
+# Lets a secret scanner recognise a leaked token.
+PREFIX = "sagaops_"
+
+# A busy token would otherwise turn every read into a write to one contended row.
+LAST_USED_PRECISION = timedelta(minutes=10)
+
+# Runs on every API request, where building the same query through the ORM costs more than running it.
+_HOLDER = """
+    SELECT person.*, token.id AS token_id, token.name AS token_name,
+           coalesce(token.last_used_at < now() - %s, true) AS token_was_idle,
+           ARRAY(
+               SELECT role.name FROM auth_group role
+               JOIN access_user_groups held ON held.group_id = role.id WHERE held.user_id = person.id
+           ) AS role_names
+    FROM access_token token JOIN access_user person ON person.id = token.user_id
+    WHERE token.digest = %s AND person.is_active AND token.revoked_at IS NULL
+      AND (token.expires_at IS NULL OR token.expires_at > now())
+"""
+
+
+def issue(actor: Actor, user: User, *, name: str, lifetime: timedelta | None = None) -> str:
+    """Create a token and return its secret, which cannot be had again."""
+    secret = PREFIX + secrets.token_hex(24)
+    try:
+        with transaction.atomic():
+            token = Token.objects.create(
+                user=user,
+                name=name,
+                digest=_digest(secret),
+                last_four=secret[-4:],
+                expires_at=None if lifetime is None else Now() + lifetime,
+            )
+            audit.record(actor, "token.create", target=str(token), data={"days": lifetime and lifetime.days})
+    except IntegrityError:
+        raise ValidationError({"name": f"{user} already has a token named {name}."}) from None
+    return secret
+
+
+@transaction.atomic
+def revoke(actor: Actor, token: Token) -> None:
+    if Token.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=Now()):
+        audit.record(actor, "token.revoke", target=str(token))
+
+
+def authenticate(secret: str) -> Actor | None:
+    """The actor behind a live token, with roles loaded, in one query."""
+    for user in User.objects.raw(_HOLDER, [LAST_USED_PRECISION, _digest(secret)]):
+        row = vars(user)
+        user.roles = frozenset(role for role in Role if role in row["role_names"])
+        if row["token_was_idle"]:
+            Token.objects.filter(pk=row["token_id"]).update(last_used_at=Now())
+        return Actor.of(user, token=row["token_name"])
+    return None
+
+
+def _digest(secret: str) -> str:
+    # 192 random bits cannot be guessed, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
