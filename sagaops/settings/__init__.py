@@ -1,0 +1,6 @@
+"""Every setting comes from the environment; docs/settings.md lists them."""
+
+from sagaops.settings.core import *  # noqa: F403
+
+# isort: split
+from sagaops.settings.access import *  # noqa: F403
