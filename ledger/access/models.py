@@ -120,8 +120,12 @@ class AuditEntry(models.Model):
         ]
         triggers = [
             pgtrigger.Protect(name="audit_no_delete", operation=pgtrigger.Delete),
-            pgtrigger.Protect(
-                name="audit_no_truncate", operation=pgtrigger.Truncate, level=pgtrigger.Statement
+            pgtrigger.Trigger(
+                name="audit_no_truncate",
+                when=pgtrigger.Before,
+                operation=pgtrigger.Truncate,
+                level=pgtrigger.Statement,
+                func="RAISE EXCEPTION 'The audit log cannot be truncated';",
             ),
             pgtrigger.Protect(
                 name="audit_only_erase",
