@@ -1,0 +1,45 @@
+"""Every limit on a policy, a run's input and a rendered call, with its reason."""
+
+from datetime import timedelta
+
+MEGABYTE = 1024 * 1024
+
+# Each is read whole, and kept in one row.
+MAX_POLICY_BYTES = MEGABYTE
+MAX_INPUT_BYTES = MEGABYTE
+MAX_REPLY_BYTES = MEGABYTE
+# Room for a whole input and several whole answers in one call.
+MAX_BODY_BYTES = 8 * MEGABYTE
+
+# Levels of lists and mappings. Far past any real document, and far short of Python's stack.
+MAX_DEPTH = 64
+# A batch wraps each input in three levels: {"runs": [{"input": ...}]}.
+ENVELOPE_DEPTH = 3
+# Converting an integer takes time in the square of its digits, and Python refuses past 4,300.
+MAX_DIGITS = 4000
+# Values in a policy, an alias counting as all that it stands for: 250 for each of the most steps.
+MAX_POLICY_VALUES = 50_000
+# More than anyone reads before fixing some and trying again.
+MAX_PROBLEMS = 200
+
+# A run is loaded with all its steps, and its matrix is drawn on one page.
+MAX_STEPS = 200
+# Names are parts of keys, URLs and table cells.
+MAX_NAME_CHARS = 63
+MAX_RUN_KEY_CHARS = 200
+# Holds the default key of any run key once percent-encoded, and fits a PostgreSQL index entry.
+MAX_OPERATION_KEY_CHARS = 2600
+# Common servers refuse a longer line.
+MAX_HEADER_CHARS = 8000
+MAX_URL_CHARS = 8000
+# Expressions are parsed and evaluated by recursion.
+MAX_EXPRESSION_CHARS = 2000
+
+# Keeps every due time, however many durations add up to it, a date that can be stored.
+MAX_DURATION = timedelta(days=400)
+# A call holds a worker's thread. Longer work should answer `pending`.
+MAX_TIMEOUT = timedelta(hours=1)
+# Every attempt and lookup adds to the run's journal.
+MAX_TRIES = 1000
+# For rates and halts: fits a 32-bit column.
+MAX_COUNT = 1_000_000

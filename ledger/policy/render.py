@@ -1,0 +1,172 @@
+"""Turn a call and a run's values into the request that every attempt will send."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+from ledger.policy.expressions import (
+    CACHE_SIZE,
+    MissingValue,
+    Scope,
+    Template,
+    fill,
+    fill_text,
+    names_secret,
+    parse_template,
+    text_of,
+)
+from ledger.policy.limits import MAX_BODY_BYTES, MAX_HEADER_CHARS, MAX_OPERATION_KEY_CHARS, MAX_URL_CHARS
+from ledger.policy.messages import PYTHON, Request
+from ledger.policy.schema import Kind, Participant, Target
+from ledger.policy.values import to_json
+
+KEY_HEADER = "Idempotency-Key"
+NOT_FOR_A_HEADER = re.compile(r"[^\x20-\x7e\xa0-\xff]")
+NOT_FOR_A_URL = re.compile(r"[^\x21-\x7e]|[\\#]")
+STRAY_PERCENT = re.compile(r"%(?![0-9A-Fa-f]{2})")
+URL_PUNCTUATION = "%/?:@!$&'()*+,;="
+
+
+def default_key(workflow: str, run_key: str, step: str, kind: Kind | str) -> str:
+    """Rule 2. Encoding the parts keeps a colon in one run's key from spelling another operation's."""
+    key = ":".join(quote(part, safe="") for part in (workflow, run_key, step))
+    return key if kind == Kind.DO else f"{key}:{kind}"
+
+
+def render(
+    target: Target, participant: Participant, scope: Scope, *, key: str | None, result: Any = None
+) -> Request:
+    """Raises MissingValue rather than guess at a value, or send one that would change the call's shape."""
+    if key is not None:
+        _check_key(key, getattr(target, "key", None) or "operation.key", in_header=target.python is None)
+    if target.python is not None:
+        return Request(PYTHON, target.python, body=_bounded(to_json(_arguments(target, scope, result))))
+
+    templates: dict[str, str] = {}
+    body = None
+    if target.form is not None:
+        templates["Content-Type"] = "application/x-www-form-urlencoded"
+        body = _bounded(urlencode(list(_fields(fill(target.form, scope), section="form"))))
+    elif target.body is not None:
+        templates["Content-Type"] = "application/json"
+        body = _bounded(to_json(fill(target.body, scope)))
+
+    headers, credentials = {}, {}
+    layers = (*templates.items(), *participant.headers.items(), *target.headers.items())
+    for name, template in {name.lower(): (name, template) for name, template in layers}.values():
+        if names_secret(template):
+            credentials[name] = template
+        else:
+            headers[name] = fill_header(template, scope)
+    if key is not None:
+        headers[KEY_HEADER] = key
+    return Request(target.method.upper(), _url(target, participant, scope), headers, body, credentials)
+
+
+def fill_header(template: str, scope: Scope) -> str:
+    value = fill_text(template, scope)
+    _check_header(value, template)
+    return value
+
+
+def _check_header(value: str, template: str) -> None:
+    if len(value) > MAX_HEADER_CHARS:
+        raise MissingValue(template, f"is longer than the {MAX_HEADER_CHARS:,} characters of a header")
+    if NOT_FOR_A_HEADER.search(value):
+        raise MissingValue(template, "holds a character that a header cannot carry")
+
+
+def _check_key(key: str, template: str, *, in_header: bool) -> None:
+    if len(key) > MAX_OPERATION_KEY_CHARS:
+        raise MissingValue(template, f"is longer than the {MAX_OPERATION_KEY_CHARS:,} characters of a key")
+    # A server trims a header, so two keys that differ only by an outer space would be one key there.
+    if not key or key != key.strip():
+        raise MissingValue(template, "gives a key that is empty, or starts or ends with a space")
+    if in_header:
+        _check_header(key, template)
+
+
+def _arguments(target: Target, scope: Scope, result: Any) -> dict[str, Any]:
+    return {
+        "input": scope["input"] if target.body is None else fill(target.body, scope),
+        "steps": scope["steps"],
+        "run": scope["run"],
+        "key": scope["operation"]["key"],
+        "result": result,
+    }
+
+
+def _bounded(body: str) -> str:
+    if len(body.encode()) > MAX_BODY_BYTES:
+        raise MissingValue("body", f"is larger than {MAX_BODY_BYTES:,} bytes")
+    return body
+
+
+def _fields(values: dict[str, Any], *, section: str) -> Iterator[tuple[str, str]]:
+    for name, value in values.items():
+        yield from _flatten(name, value, field=f"{section}.{name}", numbered=section == "form")
+
+
+def _flatten(name: str, value: Any, *, field: str, numbered: bool) -> Iterator[tuple[str, str]]:
+    """Mappings nest as `a[b]`. A list is `a[0]`, `a[1]` in a form, and repeats its name in a query."""
+    if value is None:
+        raise MissingValue(field, "holds a null, which only a JSON body can carry")
+    if isinstance(value, dict):
+        for key, item in value.items():
+            if not key or "[" in key or "]" in key:
+                raise MissingValue(field, "holds a key that is empty or has a square bracket")
+            yield from _flatten(f"{name}[{key}]", item, field=field, numbered=numbered)
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            repeats = not isinstance(item, dict | list) and (name.endswith("[]") or not numbered)
+            item_name = name if repeats else f"{name.removesuffix('[]')}[{index}]"
+            yield from _flatten(item_name, item, field=field, numbered=numbered)
+    else:
+        yield name, value if isinstance(value, str) else to_json(value)
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def is_address(url: str) -> bool:
+    """Whether `url` is http or https, with a host and no login."""
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        return False
+    return sound and bool(parts.hostname) and not NOT_FOR_A_URL.search(url)
+
+
+def _url(target: Target, participant: Participant, scope: Scope) -> str:
+    # The base sees only `env`, and the path starts with a slash, so no run's value is near the host.
+    base = fill_text(participant.url or "", {"env": scope.get("env")}).strip()
+    if "?" in base or not is_address(base):
+        raise MissingValue(participant.url or "url", "is not an http or https address")
+    url = base.rstrip("/") + _path(target.path, scope)
+    if query := urlencode(list(_fields(fill(target.query, scope), section="query")), quote_via=quote):
+        url += ("&" if "?" in url else "?") + query
+    if len(url) > MAX_URL_CHARS:
+        raise MissingValue(target.path, f"gives an address longer than {MAX_URL_CHARS:,} characters")
+    return url
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def _encoded(path: str) -> Template:
+    """The path's template, with its own text made fit for a URL."""
+    parsed = parse_template("/" + path.removeprefix("/"))
+    texts = (quote(STRAY_PERCENT.sub("%25", text), safe=URL_PUNCTUATION) for text in parsed.texts)
+    return Template(tuple(texts), parsed.expressions)
+
+
+def _path(template: str, scope: Scope) -> str:
+    parsed = _encoded(template)
+    path = parsed.texts[0]
+    for expression, text in zip(parsed.expressions, parsed.texts[1:], strict=True):
+        value = quote(text_of(expression, scope), safe="")
+        if "?" not in path:
+            segment = path.rpartition("/")[2] + value + re.split("[/?]", text, maxsplit=1)[0]
+            if not value or unquote(segment) in (".", ".."):
+                raise MissingValue(expression, "is empty, . or .., which would point the call somewhere else")
+        path += value + text
+    return path
