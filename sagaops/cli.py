@@ -1,8 +1,106 @@
-import os
+"""The `sagaops` command: Django's management commands, each given the database that it needs.
 
-from django.core.management import execute_from_command_line
+A command that needs none says `needs_database = False`, or defines a method of that name which takes its
+options. One that may change the schema of an outside database says `migrates = True`.
+"""
+
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from importlib.metadata import version
+from typing import Any
+
+import django
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
+from django.db import OperationalError
+
+from sagaops.database import preparation
+from sagaops.local import home, supervisor
+
+OUR_PACKAGES = ("sagaops", "review", "ledger")
+# Of the commands that Django and its apps bring, only these are offered: the others would change
+# accounts or records behind the audit trail's back.
+BORROWED_WITHOUT_DATABASE = ("check", "diffsettings")
+BORROWED_FOR_ANY_SCHEMA = ("dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate")
+BORROWED = (*BORROWED_WITHOUT_DATABASE, *BORROWED_FOR_ANY_SCHEMA, "clearsessions", "shell")
 
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "sagaops.settings"
-    execute_from_command_line()
+    # Unwinds the stack, so that a private database is stopped on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    supervisor.stop_with_supervisor()
+    try:
+        _dispatch(sys.argv[1:])
+    except (CommandError, ImproperlyConfigured, OperationalError) as error:
+        if "--traceback" in sys.argv:
+            raise
+        print(
+            f"The database failed: {error}" if isinstance(error, OperationalError) else error, file=sys.stderr
+        )
+        sys.exit(getattr(error, "returncode", 1))
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    match arguments:
+        case ["--version" | "version"]:
+            print(f"sagaops {version('sagaops')}")
+        case [] | ["help" | "--help" | "-h"]:
+            django.setup()
+            print(_overview())
+        case ["help", name]:
+            _dispatch([name, "--help"])
+        case [name, *rest]:
+            if name == "demo":
+                home.move_into_demo()
+            django.setup()
+            _run(name, rest)
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    command = _load(name)
+    command._called_from_command_line = True  # type: ignore[attr-defined]  # Misuse prints the usage.
+    options = vars(command.create_parser("sagaops", name).parse_args(arguments))
+    with _database(name, command, options):
+        command.execute(*options.pop("args", ()), **options)
+
+
+@contextmanager
+def _database(name: str, command: BaseCommand, options: dict[str, Any]) -> Iterator[None]:
+    needed = getattr(command, "needs_database", name not in BORROWED_WITHOUT_DATABASE)
+    if not (needed(options) if callable(needed) else needed):
+        yield
+        return
+    with preparation.available():
+        if name in BORROWED_FOR_ANY_SCHEMA:
+            pass
+        elif settings.SAGAOPS_PRIVATE_DATABASE or getattr(command, "migrates", False):
+            preparation.migrate()
+        else:
+            preparation.require_migrated()
+        yield
+
+
+def _our_commands() -> list[str]:
+    return sorted(name for name, app in get_commands().items() if app.partition(".")[0] in OUR_PACKAGES)
+
+
+def _load(name: str) -> BaseCommand:
+    offered = [*_our_commands(), *BORROWED]
+    if name not in offered:
+        guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, offered, n=1))
+        raise CommandError(f"There is no command {name!r}; `sagaops --help` lists them.{guess}", returncode=2)
+    return load_command_class(get_commands()[name], name)
+
+
+def _overview() -> str:
+    rows = [f"  {name:<14}{_load(name).help}" for name in _our_commands()]
+    borrowed = ", ".join(sorted(BORROWED))
+    return "\n".join(["usage: sagaops COMMAND [--help]", "", *rows, "", f"From Django: {borrowed}."])

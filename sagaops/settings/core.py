@@ -1,10 +1,12 @@
+import sys
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from sagaops.local.home import home
 from sagaops.local.postgres import Cluster
 from sagaops.settings import environment
 
@@ -12,7 +14,7 @@ from sagaops.settings import environment
 
 _Amount = Annotated[float, Field(gt=0, le=1_000_000)]  # Far beyond any real need, and within a timedelta.
 
-SAGAOPS_HOME = environment.home()
+SAGAOPS_HOME = home()
 SAGAOPS_URL = environment.address("SAGAOPS_URL", "http://127.0.0.1:8000")
 SAGAOPS_PARTICIPANT_HOSTS = [
     host.lower() for host in environment.words("SAGAOPS_PARTICIPANT_HOSTS", "localhost 127.0.0.1 ::1")
@@ -124,3 +126,31 @@ _database["OPTIONS"] = {
 DATABASES = {"default": _database}
 
 CELERY_BROKER_URL = environment.text("CELERY_BROKER_URL")
+
+# Logs.
+
+_any_case = BeforeValidator(str.lower)
+_log_format = environment.parsed(
+    "SAGAOPS_LOG_FORMAT",
+    Annotated[Literal["json", "text"], _any_case],
+    "text" if sys.stderr.isatty() else "json",
+)
+_log_level = environment.parsed(
+    "SAGAOPS_LOG_LEVEL", Annotated[Literal["debug", "info", "warning", "error"], _any_case], "info"
+)
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "json": {"()": "sagaops.logs.JsonFormatter"},
+        "text": {"()": "sagaops.logs.TextFormatter"},
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": _log_format}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},  # Below this, libraries log the data they handle.
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},  # A refusal is the caller's news, not the operator's.
+        "psycopg.pool": {"level": "ERROR"},  # Whoever wanted the connection reports the outage.
+        **{package: {"level": _log_level.upper()} for package in ("sagaops", "review", "ledger")},
+    },
+}

@@ -40,7 +40,9 @@ def address(name: str, default: str) -> str:
         extras = url.path or url.query or url.fragment or url.username
         if url.scheme in ("http", "https") and url.hostname and url.port != 0 and not extras:
             return url.geturl().removesuffix(":443" if url.scheme == "https" else ":80")
-    raise ImproperlyConfigured(f"{name} must be an address with no path, such as https://sagaops.example.com.")
+    raise ImproperlyConfigured(
+        f"{name} must be an address with no path, such as https://sagaops.example.com."
+    )
 
 
 def database(url: str) -> dict[str, Any]:
@@ -56,7 +58,7 @@ def database(url: str) -> dict[str, Any]:
             "with any @, / or % in the password written as %40, %2F or %25."
         )
     return {
-        "ENGINE": "django.db.backends.postgresql",
+        "ENGINE": "sagaops.database",
         "NAME": options.pop("dbname"),
         **{part.upper(): options.pop(part, "") for part in ("user", "password", "host", "port")},
         "OPTIONS": options,
@@ -80,7 +82,3 @@ def stored_secret(path: Path) -> str:
         raise ImproperlyConfigured(
             f"Cannot keep files in {path.parent} ({error.strerror}): set SAGAOPS_HOME to a folder of your own."
         ) from None
-
-
-def home() -> Path:
-    return Path(text("SAGAOPS_HOME", "~/.sagaops")).expanduser().resolve()

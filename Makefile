@@ -1,0 +1,63 @@
+# `make demo` and `make test` work on a fresh machine: each installs what it lacks, and says so first.
+
+PYTHON ?= python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+
+# $(call need,what it is,a test that it is there,apt packages,Homebrew arguments)
+define need
+@if $(2); then :; \
+elif command -v apt-get >/dev/null; then \
+	echo "$(1) is missing. Installing it with: $(SUDO) apt-get install $(3)"; \
+	$(APT) update && $(APT) install -y --no-install-recommends $(3); \
+elif command -v brew >/dev/null; then \
+	echo "$(1) is missing. Installing it with: brew install $(4)"; \
+	brew install $(4); \
+else \
+	echo "$(1) is missing. Install it from your system's packages, then try again."; exit 1; \
+fi
+endef
+
+.PHONY: demo test lint soak bench postgresql chromium redis
+.NOTPARALLEL:
+
+demo: .venv/.has-app postgresql
+	@exec $(BIN)/sagaops demo $(ARGS)
+
+test: lint postgresql chromium redis
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
+lint: export DATABASE_URL =
+lint: .venv/.has-test postgresql
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/sagaops makemigrations --check --dry-run
+
+soak: .venv/.has-test postgresql redis
+	$(BIN)/python -m tests.faults.soak $(ARGS)
+
+bench: .venv/.has-test .venv/.has-bench postgresql
+	$(BIN)/python -m tests.bench $(ARGS)
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sagaops needs Python 3.11 or newer: name one with PYTHON=python3.12.")'
+	$(call need,Python's venv module,$(PYTHON) -c 'import ensurepip' 2>/dev/null,python3-venv,python)
+	$(PYTHON) -m venv .venv
+
+.venv/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Python packages into .venv"
+	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(if $(filter app,$*),,[$*])'
+	@touch $@
+
+postgresql: .venv/.has-app
+	$(call need,PostgreSQL,$(BIN)/python -c 'from sagaops.local.postgres import find_binaries; find_binaries()' 2>/dev/null,postgresql,postgresql@17)
+
+chromium:
+	$(call need,Chromium,command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null,chromium,--cask chromium)
+
+redis:
+	$(call need,Redis,command -v redis-server >/dev/null,redis-server,redis)

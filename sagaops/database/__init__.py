@@ -1,0 +1,1 @@
+"""The database backend, and making the database ready for a command."""

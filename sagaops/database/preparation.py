@@ -1,0 +1,67 @@
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from psycopg.conninfo import make_conninfo
+
+from sagaops.local.postgres import Cluster
+
+OLDEST_POSTGRESQL = 15
+MIGRATION_LOCK = int.from_bytes(b"sagaops")  # An advisory lock's number, unlikely to be anyone else's.
+
+
+def conninfo() -> str:
+    """Django's connection parameters, for connections outside its pool."""
+    parameters: dict[str, Any] = connection.get_connection_params()
+    for driver_only in ("context", "cursor_factory", "prepare_threshold"):
+        del parameters[driver_only]
+    return make_conninfo(**parameters)
+
+
+@contextmanager
+def available() -> Iterator[None]:
+    """For the block, the database is known to answer; a private one is kept running."""
+    with ExitStack() as stack:
+        if settings.SAGAOPS_PRIVATE_DATABASE:
+            stack.enter_context(Cluster(settings.SAGAOPS_HOME).running())
+        _probe()
+        stack.callback(connection.close_pool)  # type: ignore[attr-defined]
+        yield
+
+
+def migrate() -> None:
+    if _is_current():
+        return
+    with psycopg.connect(conninfo(), autocommit=True) as guard:
+        guard.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])  # Two commands may start together.
+        call_command("migrate", verbosity=0)
+    connection.close()
+
+
+def require_migrated() -> None:
+    if not _is_current():
+        raise CommandError("The database is behind this version of sagaops: run `sagaops migrate` first.")
+
+
+def _is_current() -> bool:
+    executor = MigrationExecutor(connection)
+    pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    connection.close()
+    return not pending
+
+
+def _probe() -> None:
+    """Connect once without the pool, which would report every cause as a timeout."""
+    try:
+        with psycopg.connect(conninfo()) as probe:
+            version = probe.info.server_version // 10_000
+    except psycopg.Error as error:
+        reason = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
+        raise CommandError(f"Cannot reach the database, so check DATABASE_URL: {reason}.") from None
+    if version < OLDEST_POSTGRESQL:
+        raise CommandError(f"PostgreSQL {version} is too old: sagaops needs {OLDEST_POSTGRESQL} or newer.")

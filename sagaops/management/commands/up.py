@@ -1,0 +1,72 @@
+import os
+import threading
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandParser
+
+from sagaops.local import ports
+from sagaops.local.postgres import Cluster
+from sagaops.local.supervisor import Child, Supervisor, on_stop_signal
+from sagaops.settings import environment
+
+WATCH_SECONDS = 0.2
+LOOPBACK_FOR_ANY = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+class Command(BaseCommand):
+    """A subclass adds to `children`, `child_environment`, `prepare` and `announce`."""
+
+    help = "Migrate, then run the web server, workers and scheduler until stopped."
+    migrates = True
+    default_workers = min(os.cpu_count() or 1, 2)
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        ports.add_arguments(parser)
+        parser.add_argument(
+            "--workers",
+            type=ports.count,
+            default=self.default_workers,
+            help="Worker processes (default: %(default)s).",
+        )
+
+    def children(self, options: dict[str, Any]) -> list[Child]:
+        return [
+            Child("web", ["web", f"--host={options['host']}", f"--port={options['port']}"]),
+            *(Child(f"worker-{n + 1}", ["worker", "--skip-checks"]) for n in range(options["workers"])),
+            Child("scheduler", ["scheduler", "--skip-checks"]),
+        ]
+
+    def child_environment(self) -> dict[str, str]:
+        return {"SAGAOPS_URL": settings.SAGAOPS_URL}
+
+    def prepare(self, options: dict[str, Any]) -> None:
+        """Runs on the migrated database, before any child starts."""
+
+    def announce(self) -> None:
+        """Runs once, when the web server answers."""
+        self.stdout.write(f"sagaops is running at {settings.SAGAOPS_URL} (Ctrl-C stops it).")
+
+    def handle(self, **options: Any) -> None:
+        port = options["port"]
+        address = ports.free_address(options["host"], port)
+        address = LOOPBACK_FOR_ANY.get(address, address)
+        if not environment.text("SAGAOPS_URL"):
+            settings.SAGAOPS_URL = (
+                f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+            )
+        self.prepare(options)
+
+        stop = threading.Event()
+        on_stop_signal(stop.set)
+        cluster = Cluster(settings.SAGAOPS_HOME)
+        announced = False
+        with Supervisor(self.children(options), environment=self.child_environment()) as supervisor:
+            while not stop.wait(WATCH_SECONDS):
+                if settings.SAGAOPS_PRIVATE_DATABASE and not cluster.is_alive():
+                    cluster.start()
+                supervisor.revive()
+                if not announced and (announced := ports.is_listening(address, port)):
+                    self.announce()
+                    self.stdout.flush()
+            self.stderr.write("Stopping, once the calls in flight have finished.", style_func=str)

@@ -1,0 +1,40 @@
+import logging
+import os
+import socket
+from typing import Any
+
+from celery import signals
+from celery.worker import state
+from django.core.management import BaseCommand, CommandError
+
+from sagaops.celery import app
+from sagaops.local.supervisor import on_stop_signal
+
+logger = logging.getLogger(__name__)
+
+
+class Command(BaseCommand):
+    help = "Drive runs and call participants. On SIGTERM, finish the calls in flight and start no more."
+
+    def handle(self, **options: Any) -> None:
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # This command has just run them.
+        # Celery's own program would add a cold shutdown, which turns each call in flight into an unknown.
+        worker = app.WorkController(
+            hostname=f"{os.getpid()}@{socket.gethostname()}",
+            without_gossip=True,
+            without_heartbeat=True,
+            without_mingle=True,
+            ready_callback=lambda consumer: logger.info("Worker ready"),
+        )
+
+        def finish() -> None:
+            if state.should_stop is None:
+                state.should_stop = os.EX_OK
+                signals.worker_shutting_down.send(
+                    worker.hostname, sig="SIGTERM", how="Warm", exitcode=os.EX_OK
+                )
+
+        on_stop_signal(finish)
+        worker.start()
+        if worker.exitcode:
+            raise CommandError("The worker stopped on an error, which is logged above.")
