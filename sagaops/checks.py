@@ -28,7 +28,7 @@ def _broker() -> Iterator[Error]:
     if scheme not in BROKER_SCHEMES:
         yield Error(
             "CELERY_BROKER_URL is not the address of a Redis or RabbitMQ server.",
-            hint="Write redis://HOST:6379/0 or amqp://USER:PASSWORD@HOST:5672/, or unset it to use PostgreSQL.",
+            hint="Write redis://HOST:6379/0 or amqp://USER:PASSWORD@HOST:5672/; unset, PostgreSQL serves.",
             id="sagaops.E001",
         )
     elif scheme.startswith("redis") and not find_spec("redis"):

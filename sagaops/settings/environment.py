@@ -80,5 +80,5 @@ def stored_secret(path: Path) -> str:
         return path.read_text().strip()
     except OSError as error:
         raise ImproperlyConfigured(
-            f"Cannot keep files in {path.parent} ({error.strerror}): set SAGAOPS_HOME to a folder of your own."
+            f"Cannot keep files in {path.parent} ({error.strerror}): set SAGAOPS_HOME to another folder."
         ) from None
