@@ -1,0 +1,26 @@
+"""Serve the sample participants on loopback. The first line printed is their address."""
+
+import argparse
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from sagaops.demo.participants import Server, World
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m sagaops.demo.participants", description=__doc__)
+    parser.add_argument("--port", type=int, default=0, help="default: any free port")
+    parser.add_argument("--books", type=Path, help="a file in which the books outlive a restart")
+    options = parser.parse_args()
+    try:
+        server = Server(World(options.books), options.port)
+    except (OSError, OverflowError) as error:
+        sys.exit(f"The sample participants cannot start on port {options.port}: {error}.")
+    print(server.url, flush=True)
+    with suppress(KeyboardInterrupt):
+        server.serve_forever()
+
+
+if __name__ == "__main__":
+    main()
