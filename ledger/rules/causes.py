@@ -1,0 +1,65 @@
+"""Why a run needs a person."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from ledger.policy.schema import Kind
+
+
+class CauseKind(StrEnum):
+    UNKNOWN = "unknown"
+    UNDO_UNKNOWN = "undo_unknown"
+    UNDO_FAILED = "undo_failed"
+    FAILED = "failed"
+    IRREVERSIBLE = "irreversible"
+    MANUAL = "manual"
+    MISSING_VALUE = "missing_value"
+    EXPIRED = "expired"
+    KEY_CLASH = "key_clash"
+    RESOURCE_CONFLICT = "resource_conflict"
+    CANNOT_SEND = "cannot_send"
+    LATE_EVIDENCE = "late_evidence"
+    ENGINE_ERROR = "engine_error"
+    RESTORED = "restored"
+
+    @property
+    def label(self) -> str:
+        return WORDING[self][0]
+
+
+# These count toward a halt (rule 13), and are the ones that a recheck may move on by itself.
+UNKNOWNS = frozenset({CauseKind.UNKNOWN, CauseKind.UNDO_UNKNOWN})
+
+# A few words for a list, and the question that the case puts to its owner.
+WORDING = {
+    CauseKind.UNKNOWN: ("Outcome unknown", "Did {system} carry out {step}?"),
+    CauseKind.UNDO_UNKNOWN: ("Undo unknown", "Did {system} undo {step}?"),
+    CauseKind.UNDO_FAILED: ("Undo failed", "How should {step} be undone at {system}?"),
+    CauseKind.FAILED: ("Step failed", "Should {step} be tried again, or the run undone?"),
+    CauseKind.IRREVERSIBLE: ("Past the point of no return", "Should this run go on, or be corrected?"),
+    CauseKind.MANUAL: ("Manual task", "Has the manual task for {step} been done?"),
+    CauseKind.MISSING_VALUE: ("Value missing", "What is the value that {step} needs?"),
+    CauseKind.EXPIRED: ("Hold lapsed", "Does {step} still stand at {system}?"),
+    CauseKind.KEY_CLASH: ("Key already used", "Is this run a repeat of another?"),
+    CauseKind.RESOURCE_CONFLICT: ("Resource shared", "Whose is the resource that {step} would release?"),
+    CauseKind.CANNOT_SEND: ("Cannot be sent", "Can {step} be sent to {system} now?"),
+    CauseKind.LATE_EVIDENCE: (
+        "Late evidence",
+        "What should be done, now that {step} has turned out otherwise?",
+    ),
+    CauseKind.ENGINE_ERROR: ("Engine error", "Can this run safely go on?"),
+    CauseKind.RESTORED: ("Restored from backup", "What did this run do after the backup was taken?"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    kind: CauseKind
+    summary: str  # Plain sentences. They outlive erasure, so they hold no customer data.
+    step: str = ""
+    operation: Kind | None = None
+    participant: str = ""
+
+    @property
+    def question(self) -> str:
+        return WORDING[self.kind][1].format(step=self.step, system=self.participant or "the application")

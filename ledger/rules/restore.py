@@ -1,0 +1,92 @@
+"""After a restore the ledger may be behind the world: what could have been sent since is unknown.
+
+Steps are sent in order, so the doubt spreads as it is cleared up. The next step is in doubt, and so is the
+undo of each step that is done; if the next step turns out to have happened, its undo and its successor are too.
+"""
+
+from contextlib import suppress
+from datetime import datetime
+
+from ledger.policy.expressions import MissingValue
+from ledger.policy.schema import Kind, Policy
+from ledger.rules.causes import Cause, CauseKind
+from ledger.rules.events import EventKind
+from ledger.rules.next_move import applies
+from ledger.rules.reviews import ask_person
+from ledger.rules.scope import key_for
+from ledger.rules.snapshot import Attempt, Operation, Snapshot, StepRecord
+from ledger.rules.states import Verdict
+from ledger.rules.terms import Terms, reverse_kind
+
+SUMMARY = (
+    "The ledger was restored from a backup. Whatever this run could have sent since is unknown "
+    "until it is looked up or attested."
+)
+
+
+def quarantine(run: Snapshot, policy: Policy, now: datetime) -> None:
+    ask_person(run, Cause(CauseKind.RESTORED, SUMMARY), now)
+    run.progress.restored_at = now
+    for record, operation in run.operations():
+        record.reverse_ruled_out = False
+        if not (operation.done or operation.manual or record.waived_by):
+            _presume(run, policy, Terms.of(policy, record.name, operation.kind), operation, now)
+    widen(run, policy, now)
+
+
+def widen(run: Snapshot, policy: Policy, now: datetime) -> None:
+    """Doubt what has just become possible, and forget the undos that turn out never to have been sent."""
+    if not run.progress.restored_at:
+        return
+    for record in run.steps.values():
+        terms = Terms.of(policy, record.name, reverse_kind(policy.by_name[record.name]))
+        reverse = record.reverse
+        if reverse and reverse.failed and _was_never_sent(reverse):
+            record.reverse, record.reverse_ruled_out = None, True
+            run.record(EventKind.PRESUMED, now, step=record.name, operation=terms.kind, withdrawn=True)
+        elif record.do.done and not (reverse or record.reverse_ruled_out or record.waived_by):
+            if terms.step.call(terms.kind) and not terms.call.manual:
+                record.reverse = Operation(terms.kind)
+                _presume(run, policy, terms, record.reverse, now)
+
+    # A run that has really sent an undo went no further forward.
+    if any(record.reverse and not _is_presumed(record.reverse) for record in run.steps.values()):
+        return
+    for step in policy.steps:
+        started = run.steps.get(step.name)
+        if started and not (started.do.done or started.waived_by):
+            return
+        if not started and step.name not in run.progress.skipped and applies(run, step) is not False:
+            run.steps[step.name] = started = StepRecord(step.name, Operation(Kind.DO))
+            _presume(run, policy, Terms.of(policy, step.name, Kind.DO), started.do, now)
+            return
+
+
+def _presume(run: Snapshot, policy: Policy, terms: Terms, operation: Operation, now: datetime) -> None:
+    restored_at = run.progress.restored_at or now
+    for attempt in operation.attempts:
+        attempt.verdict = attempt.verdict or Verdict.UNKNOWN
+    operation.unsettle()
+    operation.attempts.append(
+        Attempt(restored_at, restored_at, Verdict.UNKNOWN, operation.issue, presumed=True)
+    )
+    operation.heard, operation.quiet_lookups = "it could have been sent after the backup", 0
+    if operation.request is None:
+        with suppress(MissingValue):
+            operation.key = key_for(run, policy, terms, issue=operation.issue)
+    run.record(
+        EventKind.PRESUMED,
+        now,
+        step=terms.step.name,
+        operation=terms.kind,
+        participant=terms.participant,
+        key=operation.key,
+    )
+
+
+def _is_presumed(operation: Operation) -> bool:
+    return bool(operation.attempts) and all(attempt.presumed for attempt in operation.attempts)
+
+
+def _was_never_sent(operation: Operation) -> bool:
+    return _is_presumed(operation) and operation.attempts[-1].verdict is Verdict.ABSENT

@@ -1,0 +1,60 @@
+"""The words for where a run, a step and an attempt stand."""
+
+from enum import StrEnum
+
+
+class RunState(StrEnum):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPENSATING = "compensating"
+    NEEDS_REVIEW = "needs_review"
+    COMPLETED = "completed"
+    COMPENSATED = "compensated"
+    ACCEPTED = "accepted"
+
+
+ENDED = frozenset({RunState.COMPLETED, RunState.COMPENSATED, RunState.ACCEPTED})
+
+
+class StepState(StrEnum):
+    REQUESTED = "requested"
+    DONE = "done"
+    FAILED_KNOWN = "failed_known"
+    UNKNOWN = "unknown"
+    COMPENSATION_REQUESTED = "compensation_requested"
+    COMPENSATED = "compensated"
+    COMPENSATION_FAILED = "compensation_failed"
+    COMPENSATION_UNKNOWN = "compensation_unknown"
+    CORRECTED = "corrected"
+    WAIVED = "waived"
+
+
+# Done and not yet undone: such a step still holds its resource (rule 9).
+HOLDING = frozenset(
+    {
+        StepState.DONE,
+        StepState.COMPENSATION_REQUESTED,
+        StepState.COMPENSATION_FAILED,
+        StepState.COMPENSATION_UNKNOWN,
+    }
+)
+
+
+class Verdict(StrEnum):
+    """What an answer proves about one attempt."""
+
+    DONE = "done"
+    PENDING = "pending"
+    BUSY = "busy"
+    REFUSED = "refused"
+    UNKNOWN = "unknown"
+    ABSENT = "absent"  # Only a lookup or a person says this.
+
+
+class Source(StrEnum):
+    """Whose word settled an operation."""
+
+    ANSWER = "answer"
+    LOOKUP = "lookup"
+    CALLBACK = "callback"
+    ATTESTATION = "attestation"
