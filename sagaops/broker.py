@@ -55,5 +55,5 @@ class Transport(pgmq.Transport):
         _pool().check()  # Kombu reconnects after an error, when the pool's other connections are dead too.
         return super().establish_connection()
 
-    def drain_events(self, connection: Any, timeout: float | None = None) -> None:
+    def drain_events(self, connection: Any, timeout: float | None = None, **kwargs: Any) -> None:
         super().drain_events(connection, timeout=timeout and min(timeout, LONGEST_WAIT_SECONDS))

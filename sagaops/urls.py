@@ -1,12 +1,20 @@
 from django.conf import settings
 from django.urls import include, path
 
+from review.views import errors
 from sagaops import health
+from sagaops.api import api
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
+    path("api/v1/", api.urls),
     path("", include("review.urls")),
 ]
 
 if settings.SAGAOPS_DEMO:
     urlpatterns.append(path("demo/", include("sagaops.demo.urls")))
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

@@ -1,4 +1,4 @@
-"""Keeps a few `sagaops` commands running as child processes."""
+"""Keeps a few child processes running."""
 
 import logging
 import os
@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Self
 
 logger = logging.getLogger(__name__)
@@ -18,8 +19,8 @@ SUPERVISED = "SAGAOPS_SUPERVISED"
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A child that keeps dying is restarted ever more slowly, up to this; one that lived longer, at once.
 LONGEST_PAUSE_SECONDS = 10
-# Outlasts the longest call that a policy may declare, so that stopping never makes an unknown.
-GRACE_SECONDS = 11 * 60
+# A wrapper that forwards signals can deliver one Ctrl-C twice; a person takes longer to insist.
+INSISTING_SECONDS = 1
 
 
 def on_stop_signal(action: Callable[[], object]) -> None:
@@ -39,10 +40,15 @@ def stop_with_supervisor() -> None:
         threading.Thread(target=watch, name="supervisor-watch", daemon=True).start()
 
 
+def sagaops(*arguments: str) -> list[str]:
+    """The command line that runs this same program again."""
+    return [sys.executable, sys.argv[0], *arguments]
+
+
 @dataclass
 class Child:
     name: str
-    arguments: Sequence[str]
+    command: Sequence[str]  # It must call `stop_with_supervisor`, as every sagaops command does.
     outlives_workers: bool = False  # For what workers call, which must answer until they have finished.
 
 
@@ -57,7 +63,7 @@ class _Slot:
 
     def start(self) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, sys.argv[0], *self.child.arguments],
+            self.child.command,
             env=self.environment,
             stdin=subprocess.PIPE,
             start_new_session=self.child.outlives_workers,  # Out of Ctrl-C's reach.
@@ -81,8 +87,11 @@ class _Slot:
 
 
 class Supervisor:
-    def __init__(self, children: Sequence[Child], *, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, children: Sequence[Child], *, environment: Mapping[str, str], grace: timedelta
+    ) -> None:
         self.children = children
+        self.grace = grace
         self.environment = environment
         self._slots: list[_Slot] = []
 
@@ -96,7 +105,15 @@ class Supervisor:
             slot.revive()
 
     def __exit__(self, *exception: object) -> None:
-        deadline = time.monotonic() + GRACE_SECONDS
+        asked_at = time.monotonic()
+        deadline = asked_at + self.grace.total_seconds()
+
+        def insist(*_: object) -> None:
+            if time.monotonic() > asked_at + INSISTING_SECONDS:
+                for slot in self._slots:
+                    slot.process.kill()
+
+        signal.signal(signal.SIGINT, insist)
         for last in (False, True):
             processes = [slot.process for slot in self._slots if slot.child.outlives_workers == last]
             for process in processes:

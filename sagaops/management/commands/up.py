@@ -1,16 +1,20 @@
 import os
 import threading
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
 
+from ledger.policy.limits import MAX_TIMEOUT
 from sagaops.local import ports
 from sagaops.local.postgres import Cluster
-from sagaops.local.supervisor import Child, Supervisor, on_stop_signal
+from sagaops.local.supervisor import Child, Supervisor, on_stop_signal, sagaops
 from sagaops.settings import environment
 
 WATCH_SECONDS = 0.2
+# Outlasts the longest call that a policy may declare, so that stopping never makes an unknown.
+GRACE = MAX_TIMEOUT + timedelta(minutes=1)
 LOOPBACK_FOR_ANY = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -32,9 +36,12 @@ class Command(BaseCommand):
 
     def children(self, options: dict[str, Any]) -> list[Child]:
         return [
-            Child("web", ["web", f"--host={options['host']}", f"--port={options['port']}"]),
-            *(Child(f"worker-{n + 1}", ["worker", "--skip-checks"]) for n in range(options["workers"])),
-            Child("scheduler", ["scheduler", "--skip-checks"]),
+            Child("web", sagaops("web", f"--host={options['host']}", f"--port={options['port']}")),
+            *(
+                Child(f"worker-{n + 1}", sagaops("worker", "--skip-checks"))
+                for n in range(options["workers"])
+            ),
+            Child("scheduler", sagaops("scheduler", "--skip-checks")),
         ]
 
     def child_environment(self) -> dict[str, str]:
@@ -61,7 +68,9 @@ class Command(BaseCommand):
         on_stop_signal(stop.set)
         cluster = Cluster(settings.SAGAOPS_HOME)
         announced = False
-        with Supervisor(self.children(options), environment=self.child_environment()) as supervisor:
+        with Supervisor(
+            self.children(options), environment=self.child_environment(), grace=GRACE
+        ) as supervisor:
             while not stop.wait(WATCH_SECONDS):
                 if settings.SAGAOPS_PRIVATE_DATABASE and not cluster.is_alive():
                     cluster.start()
@@ -69,4 +78,6 @@ class Command(BaseCommand):
                 if not announced and (announced := ports.is_listening(address, port)):
                     self.announce()
                     self.stdout.flush()
-            self.stderr.write("Stopping, once the calls in flight have finished.", style_func=str)
+            self.stderr.write(
+                "Stopping once calls in flight end. Ctrl-C again abandons them.", style_func=str
+            )

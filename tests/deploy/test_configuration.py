@@ -1,0 +1,142 @@
+import os
+import runpy
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import CommandError
+from django.db import connection
+from psycopg import connect
+
+from sagaops import checks
+from sagaops.database.preparation import conninfo
+from sagaops.local import home, postgres
+from sagaops.settings import core, environment
+
+
+@pytest.fixture
+def read_settings(monkeypatch):
+    def read(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+        return runpy.run_path(core.__file__)
+
+    return read
+
+
+def test_sessions_cannot_sit_on_locks_or_compile_queries(db):
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT current_setting('idle_in_transaction_session_timeout'), current_setting('jit')"
+        )
+        assert cursor.fetchone() == ("30s", "off")
+
+
+def test_a_pooled_connection_that_the_server_closed_fails_nobody(transactional_db):
+    connection.ensure_connection()
+    connection.close()
+    with connect(conninfo()) as other:
+        other.execute(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity"
+            " WHERE pid <> pg_backend_pid() AND datname = current_database()"
+        )
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1")
+        assert cursor.fetchone() == (1,)
+
+
+def test_settings_are_read_as_people_type_them(read_settings):
+    settings = read_settings(
+        SAGAOPS_PARTICIPANT_HOSTS=" Pay.Example.com, stock:8443 ,",
+        SAGAOPS_LEASE_MARGIN=" 0.5\r",
+        SAGAOPS_RETENTION="90",
+        SAGAOPS_LANES="",
+        SAGAOPS_LOG_LEVEL="WARNING",
+        SAGAOPS_URL="http://[::1]:9000/",
+    )
+    assert settings["SAGAOPS_PARTICIPANT_HOSTS"] == ["pay.example.com", "stock:8443"]
+    assert settings["SAGAOPS_LEASE_MARGIN"] == timedelta(milliseconds=500)
+    assert settings["SAGAOPS_RETENTION"] == timedelta(days=90)
+    assert settings["SAGAOPS_LANES"] == 128
+    assert settings["ALLOWED_HOSTS"][0] == "[::1]"
+
+
+def test_a_database_url_keeps_its_tls_options_and_its_password(read_settings):
+    url = "postgres://app:p%40ss%2F%20w+rd@db:6432/sagas?sslmode=verify-full&sslrootcert=/ca.pem&connect_timeout=9"
+    database = read_settings(DATABASE_URL=url)["DATABASES"]["default"]
+    assert [database[part] for part in ("PASSWORD", "HOST", "PORT", "NAME")] == [
+        "p@ss/ w+rd",
+        "db",
+        "6432",
+        "sagas",
+    ]
+    given = {"sslmode": "verify-full", "sslrootcert": "/ca.pem", "connect_timeout": "9"}
+    assert given.items() <= database["OPTIONS"].items()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("DATABASE_URL", "mysql://app:hunter2@db/sagas"),
+        ("DATABASE_URL", "postgresql://app:x@hunter2@db/sagas"),
+        ("DATABASE_URL", "postgresql://app:x/hunter2@db/sagas"),
+        ("DATABASE_URL", "postgresql://app:hunter2%@db/sagas"),
+        ("DATABASE_URL", "postgresql://app:hunter2@db"),
+        ("SAGAOPS_URL", "sagaops.example.com"),
+        ("SAGAOPS_URL", "https://example.com/sagaops"),
+        ("SAGAOPS_URL", "https://example.com:port"),
+        ("SAGAOPS_LANES", "0"),
+        ("SAGAOPS_LEASE_MARGIN", "10s"),
+        ("SAGAOPS_LEASE_MARGIN", "nan"),
+        ("SAGAOPS_RETENTION", "1e99"),
+        ("SAGAOPS_LOG_FORMAT", "xml"),
+        ("SAGAOPS_HOME", "/dev/null/home"),
+    ],
+)
+def test_an_unusable_setting_is_named_and_a_password_is_not(read_settings, name, value):
+    with pytest.raises(ImproperlyConfigured, match=name) as refusal:
+        read_settings(**{name: value})
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "check"),
+    [
+        ("CELERY_BROKER_URL", "localhost:6379", "sagaops.E001"),
+        ("CELERY_BROKER_URL", "redis://localhost:port", "sagaops.E001"),
+        ("SAGAOPS_PARTICIPANT_HOSTS", ["https://pay.example.com"], "sagaops.E003"),
+        ("SAGAOPS_ACTIONS", ["no_such_shop.actions"], "sagaops.E004"),
+    ],
+)
+def test_a_setting_that_cannot_work_fails_a_system_check(settings, name, value, check):
+    setattr(settings, name, value)
+    assert [error.id for error in checks.check_settings()] == [check]
+
+
+def test_processes_that_start_together_share_one_private_secret_key(tmp_path):
+    path = tmp_path / "home" / "secret-key"
+    with ThreadPoolExecutor(8) as pool:
+        (key,) = set(pool.map(environment.stored_secret, [path] * 8))
+    assert len(key) >= 50
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_a_missing_postgresql_says_how_to_get_one(monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setattr(postgres, "PACKAGE_FOLDERS", ())
+    with pytest.raises(CommandError, match="apt install postgresql"):
+        postgres.find_binaries()
+
+
+def test_the_demo_inherits_nothing_that_points_at_a_real_installation(monkeypatch, tmp_path):
+    real = (
+        "DATABASE_URL",
+        "CELERY_BROKER_URL",
+        "SAGAOPS_URL",
+        "SAGAOPS_SECRET_KEY",
+        "SAGAOPS_ENV_PAYMENTS_URL",
+    )
+    monkeypatch.setattr(os, "environ", dict.fromkeys(real, "real") | {"SAGAOPS_HOME": str(tmp_path)})
+    home.move_into_demo()
+    assert os.environ == {"SAGAOPS_HOME": str(tmp_path.resolve() / "demo"), "SAGAOPS_DEMO": "true"}
