@@ -148,7 +148,8 @@ class Migration(migrations.Migration):
             trigger=pgtrigger.compiler.Trigger(
                 name="audit_only_erase",
                 sql=pgtrigger.compiler.UpsertTriggerSql(
-                    condition="WHEN (OLD.run_id IS NULL OR NEW.reason <> '' OR NEW.salt <> '' OR to_jsonb(OLD) - 'reason' - 'salt' <> to_jsonb(NEW) - 'reason' - 'salt')",
+                    condition="WHEN (OLD.run_id IS NULL OR NEW.reason <> '' OR NEW.salt <> '' "
+                    "OR to_jsonb(OLD) - 'reason' - 'salt' <> to_jsonb(NEW) - 'reason' - 'salt')",
                     func="RAISE EXCEPTION 'pgtrigger: Cannot update rows from % table', TG_TABLE_NAME;",
                     hash="0d4def8c25bb31b191b48f1f040f7d74c3b05cae",
                     operation="UPDATE",

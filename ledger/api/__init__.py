@@ -1,0 +1,1 @@
+"""The JSON API: what every route shares, and the engine's own routers."""

@@ -1,0 +1,51 @@
+"""The sidebar. A link shows to those whom its view admits, so the two cannot disagree."""
+
+from dataclasses import dataclass
+
+from django.urls import NoReverseMatch, resolve, reverse
+
+from ledger.access.models import User
+from ledger.access.roles import EVERYONE
+
+# Group, then (URL name, label, icon).
+_GROUPS = {
+    "Work": [
+        ("queue", "Queue", "inbox"),
+        ("approvals", "Approvals", "stamp"),
+        ("overview", "Overview", "chart"),
+    ],
+    "Ledger": [
+        ("runs", "Runs", "list"),
+        ("workflows", "Workflows", "flow"),
+        ("deliveries", "Notifications", "bell"),
+    ],
+    "Assurance": [("audit", "Audit", "scroll"), ("integrity", "Integrity", "shield")],
+    "Setup": [("people", "People", "people"), ("api:openapi-view", "API", "code"), ("demo", "Demo", "flask")],
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    group: str
+    name: str
+    label: str
+    icon: str
+    url: str
+
+
+def links_for(user: User) -> list[Link]:
+    return [
+        Link(group, name, label, icon, url)
+        for group, entries in _GROUPS.items()
+        for name, label, icon in entries
+        if (url := url_for(user, name))
+    ]
+
+
+def url_for(user: User, name: str) -> str | None:
+    """A page's address, if it is installed (the demo's may not be) and the user may open it."""
+    try:
+        url = reverse(name)
+    except NoReverseMatch:
+        return None
+    return url if user.has_role(*getattr(resolve(url).func, "roles", EVERYONE)) else None

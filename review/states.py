@@ -1,0 +1,39 @@
+"""How each state looks and reads: a colour, a shape and a word. The colours are the stylesheet's tones."""
+
+from typing import NamedTuple
+
+
+class Look(NamedTuple):
+    word: str
+    tone: str
+    icon: str
+
+
+LOOKS = {
+    # Runs.
+    "queued": Look("Queued", "idle", "clock"),
+    "running": Look("Running", "active", "half"),
+    "compensating": Look("Compensating", "active", "undo"),
+    "needs_review": Look("Needs review", "unknown", "question"),
+    "completed": Look("Completed", "done", "check"),
+    "compensated": Look("Compensated", "undone", "undo"),
+    "accepted": Look("Accepted", "kept", "flag"),
+    # Steps. The first two have no row, so they are not stored states.
+    "not_started": Look("Not started", "idle", "circle"),
+    "skipped": Look("Skipped", "idle", "minus"),
+    "requested": Look("Requested", "active", "half"),
+    "done": Look("Done", "done", "check"),
+    "failed_known": Look("Failed", "refused", "cross"),
+    "unknown": Look("Unknown", "unknown", "question"),
+    "compensation_requested": Look("Undo requested", "active", "undo"),
+    "compensation_failed": Look("Undo failed", "refused", "alert"),
+    "compensation_unknown": Look("Undo unknown", "unknown", "question"),
+    "corrected": Look("Corrected", "kept", "pencil"),
+    "waived": Look("Waived", "kept", "flag"),
+    # Cases.
+    "open": Look("Unclaimed", "waiting", "circle"),
+    "claimed": Look("Claimed", "active", "person"),
+    "acting": Look("Acting", "active", "half"),
+    "awaiting_approval": Look("Awaiting approval", "waiting", "stamp"),
+    "resolved": Look("Resolved", "done", "check"),
+}

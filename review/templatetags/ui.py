@@ -1,0 +1,188 @@
+"""The console's components. Their markup is in templates/components/, their look in static/console.css."""
+
+import difflib
+import json
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django import forms, template
+from django.core.serializers.json import DjangoJSONEncoder
+from django.template import Context
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from ledger.access.models import User
+from review import navigation
+from review.states import LOOKS, Look
+
+register = template.Library()
+
+_TONE_ICONS = {"done": "check", "unknown": "question", "waiting": "alert", "refused": "alert"}
+
+_EMPTY_STATES = {
+    "new": ("idle", "terminal"),
+    "clear": ("done", "check"),
+    "no-match": ("idle", "search"),
+    "silent": ("refused", "alert"),
+}
+
+# Each unit is used until the next can show at least 1. console.js keeps relative times fresh by the same table.
+_UNITS = [("d", 86400), ("h", 3600), ("min", 60), ("s", 1)]
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
+
+
+@register.filter
+def look(state: str) -> Look:
+    return LOOKS[state]
+
+
+@register.simple_tag
+def badge(state: str, label: str = "") -> SafeString:
+    """A run's, step's or case's state. `label` is the business's own word for it."""
+    word, tone, shape = LOOKS[state]
+    return format_html(
+        '<span class="badge tone-{}" title="{}">{}{}</span>', tone, state, icon(shape), label or word
+    )
+
+
+@register.simple_tag
+def pill(text: str, tone: str = "idle", shape: str = "") -> SafeString:
+    return format_html('<span class="badge tone-{}">{}{}</span>', tone, icon(shape) if shape else "", text)
+
+
+@register.simple_tag
+def copy(text: object, label: str = "Copy") -> SafeString:
+    button = '<button type="button" class="copy" data-copy="{0}" aria-label="{1}" title="{1}">{2}{3}</button>'
+    return format_html(button, text, label, icon("copy"), icon("tick"))
+
+
+@register.simple_tag
+def ident(text: object) -> SafeString:
+    return format_html('<span class="ident"><code>{}</code>{}</span>', text, copy(text))
+
+
+@register.filter
+def span(length: timedelta | float) -> str:
+    """A duration, or a number of seconds, rounded down to one unit: `3 h`."""
+    seconds = abs(length.total_seconds() if isinstance(length, timedelta) else length)
+    for unit, size in _UNITS:
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return f"{seconds * 1000:.0f} ms"
+
+
+@register.simple_tag
+def when(moment: datetime | None) -> SafeString:
+    """`3 min ago` or `in 3 h`, with the exact time on hover."""
+    if moment is None:
+        return SafeString('<span class="muted">Never</span>')
+    ahead = (moment - timezone.now()).total_seconds()
+    words = "just now" if -5 < ahead < 1 else f"in {span(ahead)}" if ahead > 0 else f"{span(ahead)} ago"
+    return format_html(
+        '<time datetime="{}" title="{}" data-relative>{}</time>', moment.isoformat(), exact(moment), words
+    )
+
+
+@register.simple_tag
+def clock(moment: datetime) -> SafeString:
+    local = timezone.localtime(moment)
+    return format_html(
+        '<time datetime="{}" title="{}">{}</time>', local.isoformat(), exact(local), f"{local:%T}"
+    )
+
+
+@register.filter
+def exact(moment: datetime) -> str:
+    return f"{timezone.localtime(moment):%Y-%m-%d %T %Z}"
+
+
+@register.simple_tag
+def code(value: object) -> SafeString:
+    """Text as it is; anything else as indented JSON."""
+    if not isinstance(value, str):
+        value = json.dumps(value, indent=2, ensure_ascii=False, cls=DjangoJSONEncoder)
+    return format_html('<pre class="code" tabindex="0">{}</pre>', value)
+
+
+@register.inclusion_tag("components/diff.html")
+def diff(old: str, new: str) -> dict[str, Any]:
+    kinds = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
+    lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
+    return {"lines": [(kinds[line[0]], line) for line in lines]}
+
+
+@register.inclusion_tag("components/steps.html")
+def step_diagram(steps: Iterable[object]) -> dict[str, Any]:
+    """Each step has `name` and `state`, and may have `participant` and `note`."""
+    return {"steps": steps}
+
+
+@register.inclusion_tag("components/tab.html")
+def tab(
+    label: str, href: str, *, current: bool = False, count: int | None = None, tone: str = ""
+) -> dict[str, Any]:
+    return {"label": label, "href": href, "current": current, "count": count, "tone": tone}
+
+
+@register.inclusion_tag("components/pager.html", takes_context=True)
+def pager(context: Context, page: object) -> dict[str, Any]:
+    return {"page": page, "request": context["request"]}
+
+
+@register.inclusion_tag("components/field.html")
+def field(bound: forms.BoundField) -> dict[str, Any]:
+    return {"field": bound}
+
+
+@register.inclusion_tag("components/fields.html")
+def fields(form: forms.BaseForm) -> dict[str, Any]:
+    return {"form": form}
+
+
+@register.simple_block_tag
+def callout(content: str, tone: str = "active", title: str = "") -> SafeString:
+    shown = {"content": content, "tone": tone, "title": title, "shape": _TONE_ICONS.get(tone, "info")}
+    return render_to_string("components/callout.html", shown)
+
+
+@register.simple_block_tag
+def blank(content: str, kind: str, title: str) -> SafeString:
+    """An empty list says which of four things it means: `new`, `clear`, `no-match` or `silent`."""
+    tone, shape = _EMPTY_STATES[kind]
+    shown = {"content": content, "kind": kind, "title": title, "tone": tone, "shape": shape}
+    return render_to_string("components/blank.html", shown)
+
+
+@register.simple_block_tag
+def dialog(content: str, name: str, title: str, shown: object = False) -> SafeString:
+    return render_to_string(
+        "components/dialog.html", {"content": content, "name": name, "title": title, "shown": shown}
+    )
+
+
+@register.filter
+def has_role(user: User, roles: str) -> bool:
+    return not user.roles.isdisjoint(roles.split())
+
+
+@register.filter
+def may_open(user: User, url_name: str) -> str | None:
+    return navigation.url_for(user, url_name)
+
+
+@register.inclusion_tag("components/navigation.html", takes_context=True)
+def nav(context: Context, section: str = "") -> dict[str, Any]:
+    """Marks the link named `section`, or else the one whose address the page is under."""
+    request = context["request"]
+    links = navigation.links_for(request.user)
+    under = [
+        link for link in links if link.name == section or (not section and request.path.startswith(link.url))
+    ]
+    return {"links": links, "current": max(under, key=lambda link: len(link.url), default=None)}

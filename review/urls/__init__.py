@@ -1,0 +1,6 @@
+from django.urls import include, path
+
+urlpatterns = [
+    path("", include("review.urls.account")),
+    path("", include("review.urls.people")),
+]

@@ -1,0 +1,91 @@
+"""Signing in and out, and one's own account."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import logout, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from ledger.access import accounts
+from ledger.access.gate import ActorRequest
+from ledger.access.models import User
+from ledger.access.roles import EVERYONE
+from review import navigation
+from review.views.guards import requires
+
+
+class SignInForm(AuthenticationForm):
+    error_messages = AuthenticationForm.error_messages | {
+        "invalid_login": "That user name and password do not match."
+    }
+
+    def clean(self) -> dict[str, Any]:
+        try:
+            return super().clean()
+        except forms.ValidationError:
+            if getattr(self.request, "axes_locked_out", False):
+                minutes = settings.AXES_COOLOFF_TIME.seconds // 60
+                raise forms.ValidationError(
+                    f"Too many wrong passwords. Try again in {minutes} minutes, or ask an admin to set a new one."
+                ) from None
+            raise
+
+
+sign_in = LoginView.as_view(
+    template_name="account/sign_in.html",
+    form_class=SignInForm,
+    redirect_authenticated_user=True,
+    extra_context={"sso_name": settings.SAGAOPS_OIDC_NAME if settings.SAGAOPS_OIDC_ISSUER else ""},
+)
+
+
+def locked_out(request: HttpRequest, response: HttpResponse, credentials: object) -> HttpResponse:
+    """The sign-in form already says so; only its status is wrong."""
+    response.status_code = 429
+    return response
+
+
+@login_not_required
+@require_POST
+def sign_out(request: HttpRequest) -> HttpResponse:
+    logout(request)
+    messages.success(request, "You are signed out.")
+    return redirect("login")
+
+
+@requires(*EVERYONE)
+@require_safe
+def home(request: ActorRequest) -> HttpResponse:
+    return redirect(navigation.links_for(request.user)[0].url)
+
+
+@requires(*EVERYONE)
+@require_http_methods(["GET", "HEAD", "POST"])
+def account(request: ActorRequest) -> HttpResponse:
+    form = PasswordChangeForm(request.user, request.POST if request.method == "POST" else None)
+    form.fields["old_password"].widget.attrs.pop("autofocus")
+    word_password_fields(form)
+    if form.is_valid():
+        accounts.set_password(request.actor, request.user, form.cleaned_data["new_password1"])
+        update_session_auth_hash(request, request.user)
+        messages.success(request, "Your password is changed, and your other sessions are signed out.")
+        return redirect("account")
+    return render(request, "account/account.html", {"form": form}, status=422 if form.errors else 200)
+
+
+def word_password_fields(form: forms.BaseForm) -> None:
+    form.fields["new_password1"].help_text = f"At least {settings.MIN_PASSWORD_LENGTH} characters."
+    form.fields["new_password2"].label = "New password again"
+    form.fields["new_password2"].help_text = ""
+
+
+def typed_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    """What a lock-out counts by: `Ops` and `ops` are one account, so they share one count."""
+    return str(User.normalize_username((credentials or request.POST).get("username") or ""))

@@ -1,0 +1,4 @@
+from ledger.api.base import Api
+from review.views.reference import Reference, for_every_role
+
+api = Api(title="sagaops", version="1", urls_namespace="api", docs=Reference(), docs_decorator=for_every_role)

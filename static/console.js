@@ -1,0 +1,257 @@
+// The console's only script. Pages opt in with data attributes, so swapped-in markup needs no set-up.
+
+(() => {
+  "use strict";
+
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const byId = (id) => document.getElementById(id);
+  const on = (type, handler) => document.addEventListener(type, handler);
+  const onClick = (selector, handler) =>
+    on("click", (event) => {
+      const element = event.target.closest(selector);
+      if (element) handler(element, event);
+    });
+  const remember = (name, value) => {
+    document.cookie = `${name}=${encodeURIComponent(value)}; path=/; max-age=31536000; samesite=lax`;
+  };
+  const isTyping = () =>
+    document.activeElement.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+
+  // Theme and time.
+
+  remember("tz", Intl.DateTimeFormat().resolvedOptions().timeZone);
+
+  function showTheme() {
+    for (const button of all("[data-set-theme]")) {
+      button.ariaPressed = button.dataset.setTheme === document.documentElement.dataset.theme;
+    }
+  }
+  onClick("[data-set-theme]", (button) => {
+    document.documentElement.dataset.theme = button.dataset.setTheme;
+    remember("theme", button.dataset.setTheme);
+    showTheme();
+  });
+  showTheme();
+
+  // The server's clock, as the ledger's times must not shift with a laptop's.
+  const skew = Date.parse(document.documentElement.dataset.now) - Date.now();
+  const UNITS = [["d", 86400], ["h", 3600], ["min", 60], ["s", 1]];
+  setInterval(() => {
+    if (!getSelection().isCollapsed) return;
+    for (const time of all("time[data-relative]")) {
+      const ahead = (Date.parse(time.dateTime) - Date.now() - skew) / 1000;
+      if (ahead > -5 && ahead < 1) {
+        time.textContent = "just now";
+        continue;
+      }
+      const [unit, size] = UNITS.find(([, size]) => Math.abs(ahead) >= size);
+      const span = `${Math.floor(Math.abs(ahead) / size)} ${unit}`;
+      time.textContent = ahead > 0 ? `in ${span}` : `${span} ago`;
+    }
+  }, 15000);
+
+  // Dialogs, copying and printing.
+
+  function prepare() {
+    for (const dialog of all("dialog[data-shown]")) {
+      dialog.removeAttribute("data-shown");
+      dialog.showModal();
+      dialog.querySelector("[aria-invalid=true]")?.focus();
+    }
+    // Without this, a keyboard cannot scroll a wide table that holds no link.
+    for (const region of all(".scroll")) if (region.scrollWidth > region.clientWidth) region.tabIndex = 0;
+    showSelection();
+  }
+  onClick("[data-open]", (button) => byId(button.dataset.open).showModal());
+  onClick("[data-close]", (button) => button.closest("dialog").close());
+  on("close-dialog", () => all("dialog[open]").forEach((dialog) => dialog.close()));
+  onClick("[data-print]", () => print());
+  onClick("[data-copy]", async (button) => {
+    try {
+      await navigator.clipboard.writeText(button.dataset.copy);
+    } catch {
+      return complain("The browser would not copy that. Select the text and copy it by hand.");
+    }
+    button.toggleAttribute("data-copied", true);
+    setTimeout(() => button.removeAttribute("data-copied"), 1500);
+  });
+
+  // Rows.
+
+  function showSelection() {
+    for (const master of all("[data-pick-all]")) {
+      const boxes = all("[data-pick]:enabled", master.closest("table"));
+      const picked = boxes.filter((box) => box.checked).length;
+      master.checked = picked > 0 && picked === boxes.length;
+      master.indeterminate = picked > 0 && picked < boxes.length;
+    }
+    const count = all("[data-pick]:checked").length;
+    for (const bar of all("[data-when-picked]")) bar.hidden = !count;
+    for (const figure of all("[data-picked-count]")) figure.textContent = count;
+    showLiveness();
+  }
+  function pick(boxes, checked) {
+    for (const box of boxes) box.checked = checked;
+    showSelection();
+  }
+  on("change", ({ target }) => {
+    if (target.matches("[data-pick-all]")) pick(all("[data-pick]:enabled", target.closest("table")), target.checked);
+    else if (target.matches("[data-pick]")) showSelection();
+    else if (target.matches("[data-autosubmit] :is(select, [type=checkbox], [type=radio])")) target.form.requestSubmit();
+  });
+  onClick("[data-pick-none]", () => pick(all("[data-pick]"), false));
+  onClick("[data-row]", (row, event) => {
+    if (event.target.closest("a, button, input, label, summary, dialog") || !getSelection().isCollapsed) return;
+    // A near miss of the checkbox must not leave the page and lose the selection.
+    const missed = event.target.closest(".pick");
+    (missed ? missed.querySelector("input") : row.querySelector(".row-link"))?.click();
+  });
+
+  const currentRow = () => document.activeElement.closest("[data-row]");
+  function moveBy(step) {
+    const rows = all("[data-row]:has(.row-link)");
+    const index = rows.indexOf(currentRow());
+    rows[index < 0 ? 0 : index + step]?.querySelector(".row-link").focus();
+  }
+  const KEYS = {
+    "/": () => byId("search")?.select(),
+    "?": () => byId("shortcuts")?.showModal(),
+    j: () => moveBy(1),
+    k: () => moveBy(-1),
+    x: () => currentRow()?.querySelector("[data-pick]")?.click(),
+  };
+  on("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+    if (isTyping()) {
+      if (event.key === "Escape") document.activeElement.blur();
+    } else if (Object.hasOwn(KEYS, event.key)) {
+      event.preventDefault();
+      KEYS[event.key]();
+    }
+  });
+
+  // Polling: live, but never under someone's hands.
+
+  const POLLED = "[hx-trigger*='every ']";
+  const isPoll = ({ elt, verb, triggeringEvent }) =>
+    verb === "get" && elt.matches(POLLED) && triggeringEvent?.type !== "refresh";
+  const isEdited = (field) => field.value !== field.defaultValue;
+  let stale = false;
+  let pressed = false;
+
+  function whyPaused(region) {
+    const scope = region.dataset.pause === "inside" ? region : document.body;
+    const text = getSelection();
+    if (document.hidden) return "tab hidden";
+    if (scope.querySelector("[data-pick]:checked")) return "rows selected";
+    if (scope.querySelector("dialog[open]")) return "dialog open";
+    if (isTyping() && scope.contains(document.activeElement)) return "typing";
+    if (all("textarea, input[type=text]", region).some(isEdited)) return "unsent text";
+    if (!text.isCollapsed && text.containsNode(region, true)) return "text selected";
+    return "";
+  }
+  function showLiveness() {
+    const live = byId("live");
+    if (!live) return;
+    const regions = all(POLLED);
+    const why = regions.map(whyPaused).find(Boolean);
+    const [tone, words] = stale ? ["refused", "Not updating"] : why ? ["waiting", `Paused: ${why}`] : ["done", "Live"];
+    live.hidden = !regions.length;
+    live.className = `live tone-${tone}`;
+    live.textContent = words;
+  }
+  for (const type of ["focusin", "focusout", "selectionchange", "visibilitychange", "toggle", "close"]) {
+    document.addEventListener(type, () => setTimeout(showLiveness), true);
+  }
+  // A swap between press and release would swallow the click.
+  on("pointerdown", () => (pressed = true));
+  for (const type of ["pointerup", "pointercancel", "contextmenu"]) on(type, () => (pressed = false));
+
+  on("htmx:configRequest", (event) => {
+    const request = event.detail;
+    request.headers["X-CSRFToken"] = document.body.dataset.csrf;
+    if (!isPoll(request)) return;
+    request.headers["X-Poll"] = "1";
+    if (whyPaused(request.elt)) event.preventDefault();
+  });
+
+  // What a reader opened, scrolled or focused is found again by its place under the nearest id.
+  function addressOf(element) {
+    const anchor = element.closest("[id]");
+    const index = all(element.tagName, anchor).indexOf(element);
+    return () => (index < 0 ? byId(anchor.id) : byId(anchor.id)?.querySelectorAll(element.tagName)[index]);
+  }
+  function snapshot(region) {
+    const opened = all("details", region).map((details) => [addressOf(details), details.open]);
+    const scrolled = all(".scroll, .code, .diff, .tabs", region)
+      .map((box) => [addressOf(box), box.scrollLeft, box.scrollTop]);
+    const focused = region.contains(document.activeElement) && addressOf(document.activeElement);
+    return () => {
+      for (const [find, open] of opened) find()?.toggleAttribute("open", open);
+      for (const [find, left, top] of scrolled) find()?.scrollTo(left, top);
+      // Never a button: by now another action may stand in its place, under the reader's Enter key.
+      const again = focused && focused();
+      if (again && (again.id || !again.matches(".btn"))) again.focus({ preventScroll: true });
+    };
+  }
+
+  const restorers = new WeakMap();
+  on("htmx:beforeSwap", ({ detail }) => {
+    const { xhr, requestConfig } = detail;
+    // A refusal in plain text is a sentence for the banner, not a form with its errors.
+    if (xhr.status >= 400 && !xhr.getResponseHeader("Content-Type")?.startsWith("text/html")) {
+      detail.shouldSwap = false;
+      detail.isError = true;
+    } else if (isPoll(requestConfig) && (pressed || whyPaused(requestConfig.elt))) {
+      detail.shouldSwap = false;
+    } else if (requestConfig.elt.matches(POLLED)) {
+      restorers.set(xhr, snapshot(detail.target));
+    }
+  });
+  on("htmx:afterSwap", ({ detail }) => {
+    restorers.get(detail.xhr)?.();
+    prepare();
+  });
+
+  // Trouble.
+
+  function complain(words) {
+    const banner = byId("trouble");
+    // Everything outside an open dialog is inert, and would not be read out.
+    const dialog = document.querySelector("dialog[open]");
+    const shown = dialog ? (dialog.querySelector(".toast") ?? dialog.appendChild(banner.cloneNode(true))) : banner;
+    if (shown !== banner) shown.removeAttribute("id");
+    shown.querySelector("p").textContent = words;
+    shown.togglePopover(true);
+  }
+  const hideTrouble = () => all(".toast").forEach((banner) => banner.togglePopover(false));
+  onClick("[data-dismiss]", hideTrouble);
+
+  function fail({ requestConfig }, words, { unsure }) {
+    if (isPoll(requestConfig)) {
+      stale = true;
+      words += " What you see may be out of date.";
+    } else if (unsure && requestConfig.verb !== "get") {
+      words += " Your action may have gone through: reload and check before repeating it.";
+    }
+    complain(words);
+    showLiveness();
+  }
+  on("htmx:sendError", ({ detail }) => fail(detail, "The server cannot be reached.", { unsure: true }));
+  on("htmx:timeout", ({ detail }) => fail(detail, "The server did not answer in time.", { unsure: true }));
+  on("htmx:responseError", ({ detail }) => {
+    const { xhr } = detail;
+    const ours = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+    const words = ours ? xhr.responseText : `The server answered with error ${xhr.status}.`;
+    fail(detail, words, { unsure: !ours && xhr.status >= 500 });
+  });
+  on("htmx:beforeOnLoad", ({ detail }) => {
+    // A poll that gets through clears only a poll's complaint: one about an action waits to be read.
+    if (detail.xhr.status >= 400 || (isPoll(detail.requestConfig) && !stale)) return;
+    stale = false;
+    hideTrouble();
+    showLiveness();
+  });
+
+  prepare();
+})();
