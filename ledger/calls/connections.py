@@ -43,7 +43,9 @@ class Connection:
         self._readable.register(sock, select.POLLIN)
 
     def write(self, data: bytes, deadline: float) -> None:
-        if time.monotonic() >= deadline:
+        # Not from when the answer is read: a stalled process cannot tell how long that lay waiting.
+        self.idle_since = time.monotonic()
+        if self.idle_since >= deadline:
             raise NotSent(TOO_LATE)
         unsent = memoryview(data)
         while True:
@@ -91,12 +93,11 @@ def take(origin: Origin, deadline: float) -> Connection:
 
 
 def give_back(connection: Connection) -> None:
-    connection.idle_since = now = time.monotonic()
     idle = _idle[connection.origin]
     idle.append(connection)
     # The newest is taken first, so those left over from a burst sink to the bottom and are closed here.
     with suppress(IndexError):
-        if now - idle[0].idle_since > MAX_IDLE_SECONDS:
+        if time.monotonic() - idle[0].idle_since > MAX_IDLE_SECONDS:
             idle.popleft().close()
 
 

@@ -213,7 +213,7 @@ def test_a_refused_connection_sent_nothing(call):
 
 @pytest.fixture
 def names(monkeypatch, settings):
-    """A resolver that knows only what the test tells it: each name maps to a function giving loopback ports."""
+    """A resolver that knows only the test's names. Each maps to a function that gives loopback ports."""
     settings.SAGAOPS_PARTICIPANT_HOSTS = ["*.test"]
     known = {}
 

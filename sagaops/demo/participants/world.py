@@ -158,7 +158,7 @@ class World:
 def _describe(effect: Effect) -> dict[str, Any]:
     success = BY_NAME[effect.participant, effect.operation].state
     fields = fields_of(effect.body)
-    echoed = {name: fields[name] for name in ("amount", "currency") if name in fields}
+    echoed: dict[str, Any] = {name: fields[name] for name in ("amount", "currency") if name in fields}
     return {"id": effect.id, "state": success if effect.state == "applied" else effect.state, **echoed}
 
 
