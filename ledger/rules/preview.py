@@ -1,7 +1,6 @@
 """The calls that an action would lead to, found by taking it on a copy and supposing that each succeeds."""
 
 from collections.abc import Callable, Mapping
-from copy import deepcopy
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -62,7 +61,7 @@ def preview(
     *,
     now: datetime,
 ) -> Preview:
-    run = deepcopy(replace(run, events=[]))
+    run = run.copy()
     for _, operation in run.operations():
         operation.lookups_asked = 0
     decide(run, policy, Word("preview"), now)
@@ -121,9 +120,12 @@ def _suppose_done(run: Snapshot, terms: Terms, now: datetime) -> None:
 
 def _without_conditions(policy: Policy, names: set[str]) -> Policy:
     steps = [step.model_copy(update={"when": None}) if step.name in names else step for step in policy.steps]
-    return Policy.model_construct(
-        **{name: getattr(policy, name) for name in Policy.model_fields} | {"steps": steps}
-    )
+    return amended(policy, steps=steps)
+
+
+def amended(policy: Policy, **changes: Any) -> Policy:
+    """`model_copy` would carry over the cached `by_name`, and with it the old steps."""
+    return Policy.model_construct(**{name: getattr(policy, name) for name in Policy.model_fields} | changes)
 
 
 def _lenient(around: Surroundings, to_come: set[str]) -> Callable[..., Request]:

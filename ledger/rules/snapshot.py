@@ -1,7 +1,7 @@
 """All that is known about one run. The rules change a snapshot in memory; the store makes it durable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal
 
@@ -81,6 +81,9 @@ class Operation:
         return [
             each for each in self.attempts_under_key if each.verdict not in (Verdict.BUSY, Verdict.ABSENT)
         ]
+
+    def copy(self) -> "Operation":
+        return replace(self, attempts=[replace(each) for each in self.attempts])
 
     def settle(self, outcome: Literal["done", "failed"], source: Source | None, now: datetime) -> None:
         self.outcome, self.source, self.settled_at = outcome, source, now
@@ -170,6 +173,15 @@ class Snapshot:
     @property
     def in_review(self) -> bool:
         return self.state is RunState.NEEDS_REVIEW
+
+    def copy(self) -> "Snapshot":
+        """Without its events. Inputs, outputs and requests are shared: the rules replace them whole."""
+        steps = {
+            name: replace(step, do=step.do.copy(), reverse=step.reverse and step.reverse.copy())
+            for name, step in self.steps.items()
+        }
+        progress = replace(self.progress, skipped=list(self.progress.skipped))
+        return replace(self, progress=progress, steps=steps, events=[])
 
     def operations(self) -> Iterator[tuple[StepRecord, Operation]]:
         for step in self.steps.values():
