@@ -27,7 +27,7 @@ app.conf.update(
 
 if not settings.CELERY_BROKER_URL:
     app.conf.update(
-        broker_url="pgmq://",
+        broker_url="pgmq://ledger",  # Only a name for logs: the transport connects as Django does.
         broker_transport="sagaops.broker:Transport",
         broker_transport_options={
             "use_notify": True,

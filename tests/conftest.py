@@ -1,5 +1,9 @@
 from pathlib import Path
 
+import pytest
+
+pytest.register_assert_rewrite("tests.fixtures")  # They import one another before pytest loads them.
+
 pytest_plugins = [
     f"tests.fixtures.{module.stem}" for module in sorted(Path(__file__).parent.glob("fixtures/[!_]*.py"))
 ]

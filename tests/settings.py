@@ -5,6 +5,8 @@ import os
 import shutil
 import tempfile
 
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
+
 for name in list(os.environ):
     if name.startswith(("SAGAOPS_", "CELERY_")) or name == "DATABASE_URL":
         del os.environ[name]
@@ -13,4 +15,11 @@ atexit.register(shutil.rmtree, os.environ["SAGAOPS_HOME"], ignore_errors=True)
 
 from sagaops.settings import *  # noqa: E402, F403
 
-PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # The real one is slow by design.
+
+class QuickHasher(PBKDF2PasswordHasher):
+    """The real one is slow by design. A real web process can still check what this one makes."""
+
+    iterations = 1
+
+
+PASSWORD_HASHERS = ["tests.settings.QuickHasher"]

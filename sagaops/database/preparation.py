@@ -60,8 +60,11 @@ def _probe() -> None:
     try:
         with psycopg.connect(conninfo()) as probe:
             version = probe.info.server_version // 10_000
+            encoding = probe.info.parameter_status("server_encoding")
     except psycopg.Error as error:
         reason = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
         raise CommandError(f"Cannot reach the database, so check DATABASE_URL: {reason}.") from None
     if version < OLDEST_POSTGRESQL:
         raise CommandError(f"PostgreSQL {version} is too old: sagaops needs {OLDEST_POSTGRESQL} or newer.")
+    if encoding != "UTF8":
+        raise CommandError(f"The database's encoding is {encoding}: create it with ENCODING 'UTF8'.")

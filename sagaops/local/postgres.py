@@ -38,7 +38,7 @@ TUNING = {
     "listen_addresses": "",
     "port": str(PORT),
     "max_connections": "200",
-    "shared_buffers": "64MB",
+    "shared_buffers": "32MB",
     "dynamic_shared_memory_type": "mmap",  # Containers give /dev/shm very little room.
     # Both would copy customer data into the server's log.
     "log_error_verbosity": "terse",

@@ -75,17 +75,19 @@ def test_ringing_a_dead_or_frozen_broker_fails_within_seconds(stack, tmp_path, f
     assert float(result.stdout or "inf") < 8, result.stderr
 
 
-def test_an_awkward_password_reaches_the_database_and_the_broker(stack, cluster):
+def test_an_ordinary_role_with_an_awkward_password_can_migrate_and_use_the_broker(stack, cluster):
     password = "p@ss w/o:r'd\\%#?&="
     rules = cluster.data / "pg_hba.conf"
     trusting = rules.read_text()
     with connection.cursor() as cursor:
-        cursor.execute(f"CREATE ROLE awkward SUPERUSER LOGIN PASSWORD $${password}$$")
+        cursor.execute(f"CREATE ROLE awkward LOGIN PASSWORD $${password}$$")
+        cursor.execute("CREATE DATABASE awkward OWNER awkward")
         rules.write_text(f"local all awkward scram-sha-256\n{trusting}")
         cursor.execute("SELECT pg_reload_conf()")
-    url = stack.env["DATABASE_URL"]
+    url = cluster.url("awkward")
     stack.env["DATABASE_URL"] = url.replace("sagaops@", f"awkward:{quote(password, safe='')}@")
 
+    assert stack.run("migrate").returncode == 0
     stack.start("worker")
     ring(stack, "hello")
 

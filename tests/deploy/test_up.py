@@ -7,6 +7,7 @@ import subprocess
 from contextlib import closing
 
 import pytest
+from django.db import connection
 
 from sagaops.local.ports import is_listening
 from tests.fixtures.stack import Stack, wait_until
@@ -127,6 +128,12 @@ def test_an_outside_database_that_is_not_ready_gets_one_sentence(stack, cluster,
     assert result.returncode == 1
     (sentence,) = result.stderr.splitlines()
     assert advice in sentence
+
+
+def test_a_database_that_cannot_hold_every_character_is_refused(stack, cluster):
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    assert "encoding is LATIN1" in stack.run("migrate", DATABASE_URL=cluster.url("latin")).stderr
 
 
 def test_help_needs_no_database_and_offers_no_way_around_the_audit_trail(fresh_install):

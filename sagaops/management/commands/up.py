@@ -5,6 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
+from django.db import connection
 
 from ledger.policy.limits import MAX_TIMEOUT
 from sagaops.local import ports
@@ -45,7 +46,8 @@ class Command(BaseCommand):
         ]
 
     def child_environment(self) -> dict[str, str]:
-        return {"SAGAOPS_URL": settings.SAGAOPS_URL}
+        # glibc keeps a heap for every few threads, which only wastes memory when one thread runs at a time.
+        return {"SAGAOPS_URL": settings.SAGAOPS_URL, "MALLOC_ARENA_MAX": "2"}
 
     def prepare(self, options: dict[str, Any]) -> None:
         """Runs on the migrated database, before any child starts."""
@@ -63,6 +65,8 @@ class Command(BaseCommand):
                 f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
             )
         self.prepare(options)
+        connection.close()
+        connection.close_pool()  # type: ignore[attr-defined]
 
         stop = threading.Event()
         on_stop_signal(stop.set)
