@@ -2,21 +2,19 @@
 
 from typing import Any
 
+from ledger.policy.check import check
 from ledger.policy.problems import PolicyError, Problem
 from ledger.policy.schema import Policy
-from ledger.policy.shape import fit
-from ledger.policy.source import read
 
 __all__ = ["PolicyError", "Problem", "load", "parse", "to_document"]
 
 
 def load(source: bytes | str) -> Policy:
     """Read and check a policy file. Raises PolicyError with every error in it."""
-    text = read(source)
-    result = fit(text)
-    if text.problems or result.problems or result.policy is None:
-        raise PolicyError(text.problems + result.problems)
-    return result.policy
+    report = check(source)
+    if report.policy is None:
+        raise PolicyError(report.errors)
+    return report.policy
 
 
 def parse(document: dict[str, Any]) -> Policy:

@@ -53,6 +53,9 @@ class Kind(StrEnum):
     CORRECT = "correct"
 
 
+DEFAULT_RETRIES = {Kind.DO: 2, Kind.UNDO: 5, Kind.CORRECT: 5}
+
+
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -121,7 +124,7 @@ class Call(Target):
     manual: Filled | None = None
     key: Filled | None = None
     answers: Answers = Answers()
-    retries: Retries | None = None  # None means 2 for a `do`, and 5 otherwise.
+    retries: Retries | None = None  # None means DEFAULT_RETRIES.
     backoff: Duration = timedelta(seconds=1)
     confirm_within: Period | None = None
     lookup: Lookup | None = None

@@ -1,0 +1,1 @@
+"""What publishing asks of a policy beyond its shape. `ledger.policy.check` runs these."""

@@ -1,0 +1,80 @@
+"""Addresses and headers: where calls may go, and that no credential is written into the policy."""
+
+import re
+from typing import Any
+
+from ledger.policy.checks.findings import Findings
+from ledger.policy.checks.references import CREDENTIAL, SETTING, Sight, check_template, roots_of
+from ledger.policy.expressions import MissingValue, fill_text, leaves
+from ledger.policy.problems import Path, excerpt
+from ledger.policy.render import KEY_HEADER, NOT_FOR_A_HEADER, is_address
+
+HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+OUR_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "upgrade", "expect", "te"}
+CREDENTIAL_HEADER = re.compile(
+    r"(authorization|cookie|(api|access|subscription).?key|token|secret|password)$", re.I
+)
+CREDENTIAL_FIELD = re.compile(r"api.?key|(access|auth).?token|(client.?)?secret|password", re.I)
+# Prefixes that providers put on their keys so that leaks can be found.
+KNOWN_KEY = re.compile(r"\b([sr]k_(live|test)_|whsec_|xox[bp]-|ghp_)\w{8}")
+LITERAL = "This is a literal credential, which every reader of the policy would see."
+USE_A_SECRET = "Write ${secret.NAME}, and set SAGAOPS_SECRET_NAME."
+
+
+def check_address(found: Findings, at: Path, template: str, *, is_base: bool = False) -> None:
+    check_template(found, at, template, SETTING)
+    try:
+        url = fill_text(template, {"env": found.env}).strip()
+    except MissingValue:
+        return  # It is checked again at each call.
+    if re.match(r"[^/]*//[^/]*@", url):
+        found.error(at, LITERAL, f"Move the login to an Authorization header. {USE_A_SECRET}")
+    elif not is_address(url):
+        found.error(
+            at, "This is not an http or https address.", "Write one such as https://pay.example.com/v1."
+        )
+    elif is_base and "?" in url:
+        found.error(at, "A participant's address cannot have a query.", "Give each call a `query`.")
+    elif found.allow_url and not found.allow_url(url):
+        host = excerpt(url.split("/")[2].partition("?")[0])
+        found.error(
+            at, f"{host} is not a host that policies may call.", "Add it to SAGAOPS_PARTICIPANT_HOSTS."
+        )
+
+
+def check_secret(found: Findings, at: Path, template: str) -> None:
+    check_template(found, at, template, CREDENTIAL)
+    if "secret" not in roots_of(template):
+        found.error(at, "This must come from a secret." if "${" in template else LITERAL, USE_A_SECRET)
+
+
+def check_headers(found: Findings, at: Path, headers: dict[str, str], sight: Sight) -> None:
+    seen = set()
+    for name, template in headers.items():
+        here, folded, roots = (*at, name), name.lower(), roots_of(template)
+        check_template(found, here, template, CREDENTIAL if "secret" in roots else sight)
+        if not HEADER_NAME.fullmatch(name):
+            found.error(here, "This is not a header's name.", "Use letters, digits and hyphens.")
+        elif folded in seen:
+            found.error(here, "This header is given more than once.", "Letter case makes no difference.")
+        elif folded == KEY_HEADER.lower():
+            found.error(
+                here, "This header carries the operation's key.", "Give the value as the call's `key`."
+            )
+        elif folded in OUR_HEADERS:
+            found.error(here, "This header is set by the HTTP client.", "Remove it.")
+        elif NOT_FOR_A_HEADER.search(template):
+            found.error(here, "A header cannot carry line breaks or characters past Latin-1.", "Remove them.")
+        elif "${" not in template and (CREDENTIAL_HEADER.search(name) or KNOWN_KEY.search(template)):
+            found.error(here, LITERAL, USE_A_SECRET)
+        elif CREDENTIAL_HEADER.search(name) and roots and roots.isdisjoint({"secret", "operation", "run"}):
+            report = found.error if roots == {"env"} else found.warn
+            report(here, "This credential would be stored with each request.", USE_A_SECRET)
+        seen.add(folded)
+
+
+def check_fields(found: Findings, at: Path, fields: Any) -> None:
+    for path, leaf in leaves(fields, at):
+        is_literal = isinstance(leaf, str) and leaf and "${" not in leaf
+        if is_literal and (CREDENTIAL_FIELD.fullmatch(str(path[-1])) or KNOWN_KEY.search(leaf)):
+            found.error(path, LITERAL, f"Send it in a header. {USE_A_SECRET}")

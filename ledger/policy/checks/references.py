@@ -1,0 +1,190 @@
+"""Whether each expression is JMESPath, and reads only what will be there when it is evaluated."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+from jmespath.functions import Functions
+
+from ledger.policy.checks.findings import Findings
+from ledger.policy.expressions import (
+    Fields,
+    MissingValue,
+    Node,
+    expressions_in,
+    leaves,
+    parse_expression,
+)
+from ledger.policy.problems import Path, dotted, excerpt, suggest
+from ledger.policy.values import Flaw, read_decimal
+
+RUN_ROOTS = ("input", "steps", "run")
+ANSWER_ROOTS = ("status", "headers", "body")
+ROOTS = (*RUN_ROOTS, "operation", "env", "secret", *ANSWER_ROOTS)
+MEMBERS = {"run": ("id", "key", "reason", "failed_step"), "operation": ("key", "callback_url", "accepted")}
+UNDOING = frozenset({("run", "reason"), ("run", "failed_step")})
+ACCEPTED = frozenset({("operation", "accepted")})
+CALLBACK = frozenset({("operation", "callback_url")})
+WHEN_SET = {
+    **dict.fromkeys(UNDOING, "It is set once undoing starts: use it in an undo or a correction."),
+    **dict.fromkeys(ACCEPTED, "It is the pending answer: use it in the call's lookup."),
+    **dict.fromkeys(CALLBACK, "Send it in the call itself."),
+}
+FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+QUOTING = "Text goes in single quotes ('paid'), and numbers, true and null in backticks (`0`)."
+FORGOTTEN_BRACES = re.compile(rf"\{{*\s*((?:{'|'.join(RUN_ROOTS)}|operation|body|headers)(?:\.\w+)+)\s*\}}*")
+DECIMAL_LITERAL = re.compile(r"`\s*(-?[0-9]+\.[0-9]+)\s*`")
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """What an expression in some place can see."""
+
+    roots: tuple[str, ...]
+    steps: int = 0  # How many of the first steps have an output by then.
+    unset: frozenset[Fields] = frozenset()
+
+    def plus(self, *roots: str) -> "Sight":
+        return replace(self, roots=(*self.roots, *roots))
+
+
+SETTING = Sight(("env",))
+CREDENTIAL = Sight(("secret", "env"))
+
+
+def reads_of(template: Any) -> set[Fields]:
+    """Every path that a template reads. One that does not parse reads nothing, and is reported elsewhere."""
+    try:
+        return {path for each in expressions_in(template) for path in parse_expression(each).reads}
+    except MissingValue:
+        return set()
+
+
+def roots_of(template: Any) -> set[str]:
+    return {path[0] for path in reads_of(template) if path}
+
+
+def check_template(found: Findings, at: Path, template: Any, sight: Sight) -> None:
+    for path, leaf in leaves(template, at):
+        if any("${" in str(key) for key in path):
+            found.error(path, "A key cannot be a template.", "Only values are filled in.")
+        if not isinstance(leaf, str):
+            continue
+        if bare := FORGOTTEN_BRACES.fullmatch(leaf):
+            found.warn(
+                path, "This is plain text, and is not filled in.", f'Did you mean "${{{excerpt(bare[1])}}}"?'
+            )
+        try:
+            expressions = expressions_in(leaf)
+        except MissingValue as error:
+            found.error(path, str(error), "Close it. For a literal ${, write ${'${'}.")
+            continue
+        for expression in expressions:
+            check_expression(found, path, expression, sight)
+
+
+def check_expression(found: Findings, at: Path, expression: str, sight: Sight) -> None:
+    try:
+        parsed = parse_expression(expression)
+    except MissingValue as error:
+        found.error(at, str(error), f"{QUOTING} Compare with ==, and join with && or ||.")
+        return
+    for node in _nodes(parsed.tree):
+        if node["type"] == "function_expression":
+            _check_function(found, at, node["value"], len(node["children"]))
+    for number in DECIMAL_LITERAL.findall(expression):
+        if isinstance(flaw := read_decimal(number), Flaw):
+            found.error(at, flaw.message, f"It is {excerpt(number)}.")
+    for path in sorted(parsed.reads):
+        if _check_root(found, at, path, sight):
+            _check_member(found, at, path, sight)
+
+
+def _nodes(tree: Node) -> Iterator[Node]:
+    waiting = [tree]
+    while waiting:
+        yield (node := waiting.pop())
+        waiting += [child for child in node["children"] if isinstance(child, dict)]
+
+
+def _check_function(found: Findings, at: Path, name: str, given: int) -> None:
+    if name not in FUNCTIONS:
+        found.error(at, f"JMESPath has no function `{excerpt(name)}`.", suggest(name, FUNCTIONS))
+        return
+    signature = FUNCTIONS[name]["signature"]
+    if given < len(signature) or (given > len(signature) and not signature[-1].get("variadic")):
+        found.error(at, f"`{name}` is given {given} arguments.", f"It takes {len(signature)}.")
+
+
+def _check_root(found: Findings, at: Path, path: Fields, sight: Sight) -> bool:
+    root = path[0] if path else "@"
+    here = f"An expression here can read: {', '.join(sight.roots)}."
+    if root in sight.roots:
+        return True
+    if root == "secret":
+        hint = "A secret may stand only in a header or a credential setting, so that it is never stored."
+        found.error(at, "A secret cannot be used here.", hint)
+    elif root in ROOTS:
+        found.error(at, f"`{root}` is not available here.", here)
+    else:
+        close = get_close_matches(root, sight.roots, n=1)
+        hint = f"Did you mean `{close[0]}`?" if close else f"{here} {QUOTING}"
+        found.error(at, f"`{excerpt(root)}` is not a name that an expression can read.", hint)
+    return False
+
+
+def _check_member(found: Findings, at: Path, path: Fields, sight: Sight) -> None:
+    root, name = path[0], path[1] if path[1:] else None
+    written = dotted(path[:2])
+    if root in ("env", "secret"):
+        _check_variable(found, at, path)
+    elif name is None:
+        return
+    elif root == "steps":
+        _check_step(found, at, name, sight)
+    elif root in MEMBERS and name not in MEMBERS[root]:
+        found.error(at, f"There is no `{written}`.", suggest(name, MEMBERS[root]))
+    elif path[:2] in sight.unset:
+        found.error(at, f"`{written}` has no value here.", WHEN_SET[path[:2]])
+    elif root == "headers" and name != name.lower():
+        found.error(
+            at, "An answer's header names are in lower case.", f'Write headers."{excerpt(name.lower())}".'
+        )
+    elif root == "input":
+        declared = found.policy.input
+        fields = declared if isinstance(declared, list) else declared.get("properties")
+        if (
+            isinstance(fields, list | dict)
+            and name not in fields
+            and get_close_matches(name, fields, cutoff=0.85)
+        ):
+            found.warn(at, f"`{written}` is not declared under `input`.", suggest(name, fields))
+
+
+def _check_variable(found: Findings, at: Path, path: Fields) -> None:
+    root = path[0]
+    if len(path) != 2 or not re.fullmatch(r"\w+", path[1], re.ASCII):
+        found.error(at, f"`{root}` needs one variable's name.", f"Write ${{{root}.NAME}}.")
+    elif path == ("secret", "KEY"):
+        found.error(
+            at, "SAGAOPS_SECRET_KEY signs sessions, and is never sent.", "Give this secret another name."
+        )
+    elif root == "env" and found.env is not None and path[1] not in found.env:
+        found.warn(at, f"SAGAOPS_ENV_{excerpt(path[1])} is not set here.", "Set it wherever a worker runs.")
+
+
+def _check_step(found: Findings, at: Path, name: str, sight: Sight) -> None:
+    names = [step.name for step in found.policy.steps]
+    if name not in names:
+        check_step_exists(found, at, name)
+    elif names.index(name) >= sight.steps:
+        hint = "A call can read the steps before its own, and an undo its own step too."
+        found.error(at, f"Step `{name}` has no output yet at this point.", hint)
+
+
+def check_step_exists(found: Findings, at: Path, name: str) -> None:
+    misnamed = any(gone[0] == "steps" and gone[2:] == ("name",) for gone in found.dropped)
+    if name not in found.policy.by_name and not misnamed:
+        found.error(at, f"There is no step `{excerpt(name)}`.", suggest(name, found.policy.by_name))

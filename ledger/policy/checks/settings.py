@@ -1,0 +1,111 @@
+"""All that is not a step: the input, the participants' contracts, notifications and the output."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError, validators
+from referencing import Registry, Resource
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import DRAFT202012
+
+from ledger.policy.checks.calls import check_answers
+from ledger.policy.checks.credentials import check_address, check_headers, check_secret
+from ledger.policy.checks.findings import Findings
+from ledger.policy.checks.references import (
+    ACCEPTED,
+    CALLBACK,
+    CREDENTIAL,
+    RUN_ROOTS,
+    Sight,
+    check_expression,
+    check_template,
+)
+from ledger.policy.problems import Path, excerpt, suggest
+from ledger.policy.schema import Kind, Participant
+
+# JSON Schema's words that no validator of their own acts on.
+ANNOTATIONS = {
+    "title",
+    "description",
+    "default",
+    "examples",
+    "definitions",
+    "deprecated",
+    "then",
+    "else",
+    "id",
+}
+
+
+def check_settings(found: Findings) -> None:
+    policy = found.policy
+    if isinstance(policy.input, dict):
+        _check_schema(found, policy.input)
+    for name, participant in policy.participants.items():
+        _check_participant(found, name, participant)
+    for index, notify in enumerate(policy.notify):
+        check_address(found, ("notify", index, "url"), notify.url)
+        if notify.secret:
+            check_secret(found, ("notify", index, "secret"), notify.secret)
+    check_template(found, ("output",), policy.output, Sight(RUN_ROOTS, len(policy.steps)))
+
+
+def _check_schema(found: Findings, schema: dict[str, Any]) -> None:
+    named = isinstance(schema.get("$schema"), str)
+    draft = validators.validator_for(schema, default=Draft202012Validator) if named else Draft202012Validator
+    try:
+        draft.check_schema(schema)
+    except SchemaError as error:
+        message = f"This is not a JSON Schema: {excerpt(error.message)}."
+        found.error(
+            ("input", *error.absolute_path), message, "Correct it, or list the required keys instead."
+        )
+        return
+    for key in schema:
+        if key not in draft.VALIDATORS and key not in ANNOTATIONS and not key.startswith(("$", "x-")):
+            hint = f"Fields go under `properties`. {suggest(key, draft.VALIDATORS)}"
+            found.error(("input", key), f"`{excerpt(key)}` means nothing in a JSON Schema.", hint)
+    root = Resource.from_contents(schema, default_specification=DRAFT202012)
+    for reference in _dead_references(root, Registry().resolver_with_root(root)):
+        hint = "Nothing is fetched: put the schema under `$defs`, and write #/$defs/NAME."
+        found.error(("input",), f"The $ref `{excerpt(reference)}` leads nowhere.", hint)
+
+
+def _dead_references(resource: Resource[Any], resolver: Any) -> Iterator[str]:
+    if isinstance(resource.contents, dict) and (reference := resource.contents.get("$ref")) is not None:
+        try:
+            resolver.lookup(reference)
+        except (Unresolvable, ValueError, TypeError):
+            yield reference
+    for inner in resource.subresources():
+        yield from _dead_references(inner, resolver.in_subresource(inner))
+
+
+def _check_participant(found: Findings, name: str, participant: Participant) -> None:
+    at: Path = ("participants", name)
+    steps = [step for step in found.policy.steps if step.participant == name]
+    if not steps and not found.dropped:
+        found.warn(at, f"No step names `{name}`.", "Remove it, or give it a step.")
+
+    if participant.url:
+        check_address(found, (*at, "url"), participant.url, is_base=True)
+    else:
+        for key in participant.model_fields_set & {"headers", "oauth2"}:
+            found.error((*at, key), f"`{key}` has no effect without a `url`.", "Add the `url`.", lacking=at)
+    # These go with every call and lookup, so they can read only what all of those can.
+    shared = Sight(("input", "run", "operation", "env"), unset=ACCEPTED | CALLBACK)
+    check_headers(found, (*at, "headers"), participant.headers, shared)
+    check_answers(found, (*at, "answers"), participant.answers, shared)
+
+    if oauth2 := participant.oauth2:
+        check_address(found, (*at, "oauth2", "token_url"), oauth2.token_url)
+        check_secret(found, (*at, "oauth2", "client_secret"), oauth2.client_secret)
+        for key in ("client_id", "scope", "audience"):
+            check_template(found, (*at, "oauth2", key), getattr(oauth2, key), CREDENTIAL)
+    if webhook := participant.webhook:
+        check_secret(found, (*at, "webhook", "secret"), webhook.secret)
+        check_expression(found, (*at, "webhook", "operation"), webhook.operation, Sight(("body", "headers")))
+        calls = (step.call(kind) for step in steps for kind in Kind)
+        if not found.dropped and not any(call and call.lookup for call in calls):
+            hint = "Give a call to this participant a `lookup`."
+            found.error((*at, "webhook"), "A webhook only triggers a lookup, and there is none.", hint)

@@ -1,0 +1,119 @@
+"""The recovery matrix: that every step says how it is recovered, in an order that can be followed."""
+
+from graphlib import CycleError, TopologicalSorter
+
+from ledger.policy.checks.calls import check_call
+from ledger.policy.checks.findings import Findings
+from ledger.policy.checks.references import (
+    RUN_ROOTS,
+    UNDOING,
+    Sight,
+    check_expression,
+    check_step_exists,
+    check_template,
+    reads_of,
+)
+from ledger.policy.problems import Path, dotted, excerpt, suggest
+from ledger.policy.schema import DEFAULT_RETRIES, Call, Kind, Step
+
+
+def check_steps(found: Findings) -> None:
+    names = set()
+    keys: dict[tuple[str | None, str], Path] = {}
+    for index, step in enumerate(found.policy.steps):
+        if step.name in names:
+            found.error(("steps", index, "name"), f"There is already a step `{step.name}`.", "Rename one.")
+        names.add(step.name)
+        _check_step(found, index, step)
+        _check_recovery(found, index, step)
+        for kind in Kind:
+            if not (call := step.call(kind)):
+                continue
+            check_call(found, index, step, kind, call)
+            at: Path = ("steps", index, kind.value, "key")
+            if call.key and (first := keys.setdefault((step.participant, call.key), at)) != at:
+                hint = (
+                    "The participant would answer the second call with the first one's result. Add a suffix."
+                )
+                found.error(at, f"This is the same key as {dotted(first)}.", hint)
+    if len(names) == len(found.policy.steps):
+        _check_undo_order(found)
+
+
+def _check_step(found: Findings, index: int, step: Step) -> None:
+    at: Path = ("steps", index)
+    participants = found.policy.participants
+    misdeclared = any(gone[0] == "participants" and len(gone) <= 2 for gone in found.dropped)
+    if step.participant and step.participant not in participants and not misdeclared:
+        hint = suggest(step.participant, participants) if participants else "Declare it under `participants`."
+        found.error(
+            (*at, "participant"), f"There is no participant `{excerpt(step.participant)}`.", hint, lacking=()
+        )
+    if step.when is not None:
+        check_expression(found, (*at, "when"), step.when, Sight(RUN_ROOTS, index, UNDOING))
+    if step.resource:
+        check_template(found, (*at, "resource"), step.resource, Sight(RUN_ROOTS, index + 1, UNDOING))
+        if "${" not in step.resource:
+            hint = f"Name what this run made, such as ${{steps.{step.name}.id}}."
+            found.warn(
+                (*at, "resource"),
+                "Every run would hold this same resource, and block the others' undos.",
+                hint,
+            )
+
+
+def _check_recovery(found: Findings, index: int, step: Step) -> None:
+    at: Path = ("steps", index)
+    if step.irreversible and step.undo is not None:
+        found.error(
+            (*at, "undo"), "An irreversible step has no undo.", "Use `correct` for what makes up for it."
+        )
+    if not step.irreversible and step.undo is None:
+        hint = "Give it an `undo`, or `undo: none` if it leaves no effect, or `irreversible: true`."
+        found.error(at, f"Step `{step.name}` does not say how it is undone.", hint, lacking=at)
+    if step.correct and not step.irreversible:
+        found.error((*at, "correct"), "Only an irreversible step is corrected.", "Use `undo`.", lacking=at)
+    if step.undo_after is not None and not (step.correct or isinstance(step.undo, Call)):
+        found.error(
+            (*at, "undo_after"), "This step has no undo to hold back.", "Remove `undo_after`.", lacking=at
+        )
+    for name in step.undo_after or []:
+        check_step_exists(found, (*at, "undo_after"), name)
+
+    reversible = (later.name for later in found.policy.steps[index + 1 :] if isinstance(later.undo, Call))
+    if step.irreversible and (later := next(reversible, None)):
+        hint = f"If `{later}` fails, nothing is undone without a person. Put irreversible steps last."
+        found.warn((*at, "irreversible"), "An irreversible step comes before a reversible one.", hint)
+    if isinstance(step.undo, Call) and step.undo.manual is None:
+        _check_undo(found, (*at, "undo"), step, step.undo)
+
+
+def _check_undo(found: Findings, at: Path, step: Step, undo: Call) -> None:
+    reads = reads_of([undo.path, undo.query, undo.body, undo.form, undo.headers])
+    resource = reads_of(step.resource)
+    named = any(path[:2] == ("steps", step.name) for path in reads) or (resource and resource <= reads)
+    if undo.method and not named:
+        hint = f"Send what the step made, such as ${{steps.{step.name}.id}}, so that it cannot undo another run's."
+        found.warn(at, "This undo does not name its own resource.", hint, lacking=at)
+
+    forward = DEFAULT_RETRIES[Kind.DO] if step.do.retries is None else step.do.retries
+    back = DEFAULT_RETRIES[Kind.UNDO] if undo.retries is None else undo.retries
+    if back < forward:
+        hint = "An undo that gives up needs a person, so let it try at least as often."
+        found.warn(
+            (*at, "retries"), f"This undo has fewer retries ({back}) than its action ({forward}).", hint
+        )
+
+
+def _check_undo_order(found: Findings) -> None:
+    policy = found.policy
+    waits = {step.name: policy.undo_waits_for(step) for step in policy.steps if step.undo != "none"}
+    try:
+        TopologicalSorter(waits).prepare()
+    except CycleError as error:
+        cycle = error.args[1][::-1]
+        index = max(at for at, step in enumerate(policy.steps) if step.name in cycle and step.undo_after)
+        hint = "A step with no `undo_after` waits for all later steps: give it one, even if that is []."
+        found.error(
+            ("steps", index, "undo_after"), f"These undos wait for each other: {' > '.join(cycle)}.", hint
+        )
