@@ -14,7 +14,6 @@ app.conf.update(
     task_publish_retry_policy={"max_retries": 1, "interval_start": 0},  # Once more, on a fresh connection.
     broker_connection_timeout=RING_SECONDS,
     broker_pool_acquire_timeout=RING_SECONDS,
-    broker_connection_max_retries=None,  # A worker waits for its broker however long it takes.
     broker_channel_error_retry=True,
     worker_pool="threads",
     worker_concurrency=8,  # Calls run on the engine's own lanes, not on these threads.

@@ -5,12 +5,28 @@ from typing import Any
 
 from celery import signals
 from celery.worker import state
+from celery.worker.consumer import Consumer
 from django.core.management import BaseCommand, CommandError
+from kombu import Connection
 
 from sagaops.celery import app
 from sagaops.local.supervisor import on_stop_signal
 
 logger = logging.getLogger(__name__)
+
+RECONNECT_SECONDS = 1
+
+
+class PromptConsumer(Consumer):
+    """Waits for its broker however long it takes. Celery's own backs off to 30 s, prolonging every outage."""
+
+    def ensure_connected(self, conn: Connection) -> Connection:
+        return conn.ensure_connection(
+            lambda error, _: logger.warning("Cannot reach the broker: %s", error),
+            interval_start=RECONNECT_SECONDS,
+            interval_step=0,
+            callback=state.maybe_shutdown,
+        )
 
 
 class Command(BaseCommand):
@@ -21,6 +37,7 @@ class Command(BaseCommand):
         # Celery's own program would add a cold shutdown, which turns each call in flight into an unknown.
         worker = app.WorkController(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
+            consumer_cls=PromptConsumer,
             without_gossip=True,
             without_heartbeat=True,
             without_mingle=True,
