@@ -1,12 +1,19 @@
 from typing import Any
 
+from django.http import HttpRequest
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
+from ninja.parser import Parser
 
 from ledger.api.auth import Allow, undeclared
-from ledger.api.parsing import StrictParser
 from ledger.api.problems import MEDIA_TYPE, ProblemDocument, answer_with_problems
+from ledger.policy.values import parse_input
+
+
+class StrictParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return parse_input(request.body)
 
 
 class Api(NinjaAPI):

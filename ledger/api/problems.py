@@ -3,16 +3,20 @@
 import logging
 from collections.abc import Sequence
 from http import HTTPStatus
+from json import JSONDecodeError
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import DatabaseError, InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from ninja import NinjaAPI, Schema
+from ninja import Field, NinjaAPI, Schema
 from ninja import errors as ninja_errors
 from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
 from ledger.access.gate import audit_denial
+from ledger.policy.problems import PolicyError, Severity, dotted
+from ledger.policy.values import BadInput
+from ledger.rules.decisions import NotAllowed
 
 logger = logging.getLogger(__name__)
 
@@ -28,6 +32,9 @@ MAX_FIELD_ERRORS = 100
 class FieldError(Schema):
     field: str
     message: str
+    line: int | None = Field(None, description="In a policy: the line at fault.")
+    hint: str | None = Field(None, description="In a policy: how to put it right.")
+    severity: Severity | None = Field(None, description="In a policy: a warning alone refuses nothing.")
 
 
 class ProblemDocument(Schema):
@@ -77,8 +84,16 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
     match error:
         case Problem():
             return error
-        case ninja_errors.HttpError(__cause__=Problem() as refusal):  # ninja wraps what the parser raises.
-            return refusal
+        case BadInput(__context__=JSONDecodeError() | UnicodeDecodeError()):
+            return Problem(400, str(error))
+        case BadInput():
+            return Problem.invalid(*((field or "body", message) for field, message in error.problems))
+        case PolicyError():
+            return _bad_policy(error)
+        case NotAllowed():
+            return Problem(409, str(error))
+        case ninja_errors.HttpError(__cause__=BadInput() as refusal):  # ninja wraps what the parser raises.
+            return problem_for(request, refusal)
         case ninja_errors.HttpError():
             return Problem(error.status_code, error.message)
         case ninja_errors.ValidationError():
@@ -117,6 +132,16 @@ def answer_with_problems(api: NinjaAPI) -> None:
         api.add_exception_handler(kind, handle)
 
 
+def _bad_policy(error: PolicyError) -> Problem:
+    errors = [
+        FieldError(
+            field=each.path, message=each.message, line=each.line, hint=each.hint, severity=each.severity
+        ).model_dump()
+        for each in error.problems
+    ]
+    return Problem(422, str(error), errors=errors)
+
+
 def _denial(request: HttpRequest, why: str) -> Problem | None:
     try:
         audit_denial(request, why)
@@ -128,4 +153,4 @@ def _denial(request: HttpRequest, why: str) -> Problem | None:
 def _field(location: Sequence[str | int]) -> str:
     # A body's fields sit under the name of the route's own argument, which means nothing to the caller.
     source, *path = location
-    return ".".join(map(str, path[1:] if source == "body" else path)) or str(source)
+    return dotted(tuple(path[1:] if source == "body" else path)) or str(source)
