@@ -61,20 +61,21 @@ class ProblemMiddleware(Middleware):
 
 
 class SignInMiddleware(Middleware):
-    """Puts every page behind sign-in unless it is marked `login_not_required`, and ends idle or old sessions."""
+    """Puts every page not marked `login_not_required` behind sign-in, and ends idle or old sessions."""
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
         # A page that refreshes itself on an unattended screen is not its owner at work.
-        in_use = request.session.accessed and response.status_code < 500 and "X-Poll" not in request.headers
-        if in_use and SESSION_KEY in request.session:
+        polled = "X-Poll" in request.headers
+        session = request.session
+        signed_in = session.accessed and response.status_code < 500 and SESSION_KEY in session
+        if signed_in and not (polled and "began" in session):
             self.extend_session(request)
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *arguments: Any) -> HttpResponse | None:
-        api_route = (
-            request.resolver_match and request.resolver_match.app_name == "ninja"
-        )  # It takes tokens too.
+        # The API admits tokens too, so each of its routes does its own check.
+        api_route = request.resolver_match and request.resolver_match.app_name == "ninja"
         try:
             if api_route or not getattr(view, "login_required", True) or request.user.is_authenticated:
                 return None

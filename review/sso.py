@@ -1,4 +1,4 @@
-"""Single sign-on. django-allauth speaks OpenID Connect; who the person is here, and their roles, is decided below.
+"""Single sign-on. django-allauth speaks OpenID Connect; the account and its roles are decided here.
 
 Imported only when an issuer is configured, since allauth is an extra.
 """
@@ -66,7 +66,7 @@ def _roles_in(claims: dict[str, Any]) -> set[Role]:
 
 
 def _user_for(sociallogin: SocialLogin, name: str, roles: set[Role]) -> User:
-    """Accounts are matched by the provider's subject, never by name: a name there may be anyone's to choose."""
+    """Matched by the provider's subject, never by name: a name there may be anyone's to choose."""
     if sociallogin.is_existing:
         # The provider's word stands even against the last admin, or leaving its group would revoke nothing.
         accounts.set_roles(PROVIDER, sociallogin.user, roles, keep_an_admin=False)

@@ -6,6 +6,8 @@ from axes.utils import reset as reset_failed_sign_ins
 from django.contrib.auth.models import Group
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.http import HttpRequest
+from django.utils.crypto import salted_hmac
 
 from ledger.access import audit
 from ledger.access.audit import Actor
@@ -68,8 +70,14 @@ def set_password(actor: Actor, user: User, password: str) -> None:
     """Also ends the user's sessions, and lifts any lock-out."""
     user.set_password(password)
     user.save(update_fields=["password"])
-    reset_failed_sign_ins(username=user.username)
+    reset_failed_sign_ins(username=lock_out_key(None, {"username": user.username}))
     audit.record(actor, "user.password", target=user.username)
+
+
+def lock_out_key(request: HttpRequest | None, credentials: dict[str, str] | None) -> str:
+    """What failures are counted by. A digest, since what was typed is often a password in the wrong box."""
+    name = User.normalize_username((credentials or {}).get("username") or "")
+    return salted_hmac("lock-out", name, algorithm="sha256").hexdigest()
 
 
 def _take_turns() -> None:

@@ -8,12 +8,16 @@ from ninja.parser import Parser
 
 from ledger.api.auth import Allow, undeclared
 from ledger.api.problems import MEDIA_TYPE, ProblemDocument, answer_with_problems
-from ledger.policy.values import parse_input
+from ledger.policy.values import BadInput, parse_input
 
 
 class StrictParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
-        return parse_input(request.body)
+        body = parse_input(request.body)
+        # A ninja schema reads attributes off any value, so it would take `[]` or `7` for an empty object.
+        if not isinstance(body, dict):
+            raise BadInput([("body", "Must be a JSON object.")])
+        return body
 
 
 class Api(NinjaAPI):

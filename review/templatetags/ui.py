@@ -29,7 +29,7 @@ _EMPTY_STATES = {
     "silent": ("refused", "alert"),
 }
 
-# Each unit is used until the next can show at least 1. console.js keeps relative times fresh by the same table.
+# The largest unit that can show at least 1 is used. console.js refreshes relative times by the same table.
 _UNITS = [("d", 86400), ("h", 3600), ("min", 60), ("s", 1)]
 
 

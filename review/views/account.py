@@ -15,7 +15,6 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from ledger.access import accounts
 from ledger.access.gate import ActorRequest
-from ledger.access.models import User
 from ledger.access.roles import EVERYONE
 from review import navigation
 from review.views.guards import requires
@@ -33,7 +32,8 @@ class SignInForm(AuthenticationForm):
             if getattr(self.request, "axes_locked_out", False):
                 minutes = settings.AXES_COOLOFF_TIME.seconds // 60
                 raise forms.ValidationError(
-                    f"Too many wrong passwords. Try again in {minutes} minutes, or ask an admin to set a new one."
+                    f"Too many wrong passwords. Try again in {minutes} minutes, "
+                    "or ask an admin to set a new one."
                 ) from None
             raise
 
@@ -84,8 +84,3 @@ def word_password_fields(form: forms.BaseForm) -> None:
     form.fields["new_password1"].help_text = f"At least {settings.MIN_PASSWORD_LENGTH} characters."
     form.fields["new_password2"].label = "New password again"
     form.fields["new_password2"].help_text = ""
-
-
-def typed_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """What a lock-out counts by: `Ops` and `ops` are one account, so they share one count."""
-    return str(User.normalize_username((credentials or request.POST).get("username") or ""))

@@ -1,4 +1,4 @@
-"""One problem, told three ways: a document for a program, a sentence for htmx's banner, a page for a person."""
+"""One problem, told three ways: a document for a program, a sentence for htmx, a page for a person."""
 
 import sys
 from urllib.parse import urlencode, urlsplit
@@ -66,7 +66,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
-    detail = "This form is from before you last signed in, or cookies are blocked. Nothing was changed: reload the page."
+    detail = "Nothing was changed: this form predates your sign-in, or cookies are blocked. Reload the page."
     return respond(request, Problem(403, detail))
 
 

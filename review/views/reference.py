@@ -1,4 +1,4 @@
-"""The API's reference page, drawn from its OpenAPI document. It has no "try it" button: these routes move money."""
+"""The API's reference page, drawn from its OpenAPI document. No "try it" button: these routes move money."""
 
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,5 +1,6 @@
 """Sign-in, sessions, and what a browser or a caller is allowed to send and load."""
 
+import re
 from datetime import timedelta
 from importlib.util import find_spec
 from typing import Annotated
@@ -60,11 +61,12 @@ AUTH_PASSWORD_VALIDATORS = [
 _Seconds = Annotated[int, Field(ge=300, le=365 * 24 * 60 * 60)]
 SAGAOPS_SESSION_IDLE = timedelta(seconds=environment.parsed("SAGAOPS_SESSION_IDLE", _Seconds, 60 * 60))
 SAGAOPS_SESSION_MAX = timedelta(seconds=environment.parsed("SAGAOPS_SESSION_MAX", _Seconds, 12 * 60 * 60))
+SESSION_COOKIE_AGE = int(SAGAOPS_SESSION_IDLE.total_seconds())  # For a sign-in that is begun and left.
 
 # Counted by user name alone. Behind a proxy everyone shares one address, and a forwarded one can be forged.
 AXES_LOCKOUT_PARAMETERS = ["username"]
 SILENCED_SYSTEM_CHECKS = ["axes.W006"]
-AXES_USERNAME_CALLABLE = "review.views.account.typed_name"
+AXES_USERNAME_CALLABLE = "ledger.access.accounts.lock_out_key"
 AXES_LOCKOUT_CALLABLE = "review.views.account.locked_out"
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
@@ -98,6 +100,11 @@ if SAGAOPS_OIDC_ISSUER:
             "Single sign-on needs SAGAOPS_OIDC_CLIENT_ID, and a group in "
             "SAGAOPS_OIDC_OPERATORS, SAGAOPS_OIDC_AUDITORS or SAGAOPS_OIDC_ADMINS."
         )
+    # The ID token is trusted for having come straight from the provider, so that must be over TLS.
+    if not re.match(r"https://|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/|$)", SAGAOPS_OIDC_ISSUER):
+        raise ImproperlyConfigured(
+            "SAGAOPS_OIDC_ISSUER must be an https:// address, unless it is on loopback."
+        )
     INSTALLED_APPS += [
         "allauth",
         "allauth.account",
@@ -107,9 +114,8 @@ if SAGAOPS_OIDC_ISSUER:
     MIDDLEWARE += ["allauth.account.middleware.AccountMiddleware"]
     ACCOUNT_USER_MODEL_EMAIL_FIELD = None
     SOCIALACCOUNT_ADAPTER = "review.sso.Adapter"
-    SOCIALACCOUNT_LOGIN_ON_GET = (
-        True  # The policy's form-action would stop a form's redirect to the provider.
-    )
+    # The policy's form-action would stop a form's redirect to the provider.
+    SOCIALACCOUNT_LOGIN_ON_GET = True
     SOCIALACCOUNT_PROVIDERS = {
         "openid_connect": {
             "APP": {

@@ -1,0 +1,125 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.core.exceptions import ValidationError
+from django.db import connection, transaction
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from ledger.access import accounts
+from ledger.access.audit import Actor
+from ledger.access.models import AuditEntry, Token, User
+from ledger.access.roles import Role
+from tests.fixtures.people import PASSWORD, add_user, signed_in, token_for
+from tests.fixtures.stack import wait_until
+
+
+def test_an_admin_adds_a_user_who_can_then_sign_in(admin, audited):
+    typed = {"username": "Night", "password": PASSWORD, "roles": ["operator"], "teams": " Payments, stock,,"}
+    signed_in(admin).post("/people/add", typed)
+    user = User.objects.get(username="night")
+    assert (user.roles, user.teams) == ({"operator"}, ["payments", "stock"])
+    assert Client().post("/login", typed).status_code == 302
+    assert audited("user.add")[-1] == ("admin", "user.add", "night")
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ({"username": "Admin"}, "That user name is taken."),
+        ({"username": "<b>"}, "only letters"),
+        ({"roles": []}, "Choose at least one role."),
+        ({"password": "short"}, "too short"),
+    ],
+)
+def test_a_refused_user_keeps_what_was_typed(admin, typed, message):
+    answer = signed_in(admin).post(
+        "/people/add", {"username": "night", "roles": ["operator"], "teams": "payments"} | typed
+    )
+    assert answer.status_code == 422
+    assert message in answer.text
+    assert 'value="payments"' in answer.text
+    assert User.objects.count() == 1
+
+
+def test_new_roles_and_teams_apply_to_a_live_session_and_are_audited(admin, operator):
+    theirs = signed_in(operator)
+    assert theirs.get("/people").status_code == 403
+    for _ in range(2):
+        signed_in(admin).post(f"/people/{operator.pk}/access", {"roles": ["auditor"], "teams": "stock"})
+    assert theirs.get("/people").status_code == 200
+    changes = AuditEntry.objects.filter(actor="admin", target="operator").order_by("id")
+    assert [(entry.kind, entry.data) for entry in changes] == [
+        ("user.roles", {"from": ["operator"], "to": ["auditor"]}),
+        ("user.teams", {"from": [], "to": ["stock"]}),
+    ]
+
+
+def test_a_deactivated_user_is_out_at_their_next_request(admin, operator, audited):
+    theirs, client = signed_in(operator), signed_in(admin)
+    client.post(f"/people/{operator.pk}/deactivate")
+    assert theirs.get("/account").status_code == 302
+    client.post(f"/people/{operator.pk}/reactivate")
+    assert Client().post("/login", {"username": "operator", "password": PASSWORD}).status_code == 302
+    assert [kind for _, kind, _ in audited("user.")[-2:]] == ["user.deactivate", "user.reactivate"]
+
+
+def test_the_last_admin_can_step_down_only_once_there_is_another(admin):
+    other, client = add_user("other", Role.ADMIN), signed_in(admin)
+    client.post(f"/people/{other.pk}/deactivate")
+    step_down = {"roles": ["operator"], "teams": "stock"}
+    assert "is the last admin" in client.post(f"/people/{admin.pk}/access", step_down).text
+    assert "is the last admin" in client.post(f"/people/{admin.pk}/deactivate", follow=True).text
+    assert [(user, user.teams) for user in User.objects.holding(Role.ADMIN)] == [(admin, [])]
+    client.post(f"/people/{other.pk}/reactivate")
+    assert client.post(f"/people/{admin.pk}/access", step_down).url == "/"
+    assert list(User.objects.holding(Role.ADMIN)) == [other]
+
+
+def test_two_admins_who_remove_each_other_at_once_leave_one(transactional_db, admin):
+    other = add_user("other", Role.ADMIN)
+
+    def retaliate():
+        try:
+            accounts.set_roles(Actor.of(other), admin, [Role.AUDITOR])
+        finally:
+            connection.close()
+
+    def someone_waits():
+        return connection.cursor().execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone()
+
+    with ThreadPoolExecutor() as pool, transaction.atomic():
+        accounts.set_active(Actor.of(admin), other, active=False)
+        second = pool.submit(retaliate)
+        wait_until(lambda: second.done() or someone_waits())
+    assert isinstance(second.exception(), ValidationError)
+    assert list(User.objects.holding(Role.ADMIN)) == [admin]
+
+
+def test_only_an_admin_changes_people_and_an_auditor_may_look(cast, service):
+    token_for(service)
+    person = f"/people/{service.pk}"
+    changes = ["/people/add", f"/people/tokens/{Token.objects.get().pk}/revoke"]
+    changes += [f"{person}/{what}" for what in ("access", "password", "deactivate", "reactivate", "tokens")]
+    assert {Client().post(path).url.partition("?")[0] for path in changes} == {"/login"}
+    for role, reading in {Role.OPERATOR: 403, Role.SERVICE: 403, Role.AUDITOR: 200}.items():
+        client = signed_in(cast[role])
+        assert {client.get(path).status_code for path in ("/people", person)} == {reading}
+        assert {client.post(path).status_code for path in changes} == {403}
+        assert ('href="/people"' in client.get("/account").text) == (reading == 200)
+    assert {signed_in(cast[Role.ADMIN]).get(path).status_code for path in changes} == {405}
+
+
+def test_the_list_costs_the_same_for_any_number_of_people(admin):
+    client = signed_in(admin)
+
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            client.get("/people")
+        return len(made)
+
+    queries()  # The first request also starts the session's clock.
+    alone = queries()
+    for number in range(5):
+        token_for(add_user(f"service-{number}", Role.SERVICE))
+    assert queries() == alone

@@ -1,0 +1,163 @@
+from datetime import timedelta
+
+import pytest
+from axes.models import AccessAttempt
+from django.db.models import F
+from django.test import Client
+from django.utils import timezone
+
+from ledger.access import accounts
+from ledger.access.audit import Actor
+from ledger.access.models import AuditEntry
+from tests.access.stored import everything_stored
+from tests.fixtures.people import PASSWORD, signed_in
+
+NEW_PASSWORD = "quite another phrase"
+POLL = {"HX-Request": "true", "X-Poll": "1", "HX-Current-URL": "https://console.example/account?tab=mine"}
+
+
+def sign_in(name="operator", password=PASSWORD, *, client=None, to="", **options):
+    return (client or Client()).post(
+        "/login", {"username": name, "password": password, "next": to}, **options
+    )
+
+
+def is_signed_in(client, **options):
+    return client.get("/account", **options).status_code == 200
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    """Moves Django's clock on."""
+
+    def skip(**length):
+        then = timezone.now() + timedelta(**length)
+        monkeypatch.setattr(timezone, "now", lambda: then)
+
+    return skip
+
+
+def test_signing_in_and_out_is_audited_whatever_the_names_case(operator, client, audited):
+    assert sign_in(" Operator ", client=client, to="/account").url == "/account"
+    assert is_signed_in(client)
+    cookie = client.cookies["sessionid"].value
+    client.post("/logout")
+    client.cookies["sessionid"] = cookie
+    assert not is_signed_in(client)
+    assert audited("session") == [("operator", "session.sign_in", ""), ("operator", "session.sign_out", "")]
+
+
+def test_signing_in_never_leads_to_another_site(operator):
+    assert sign_in(to="https://elsewhere.example/").url == "/"
+
+
+def test_a_wrong_password_an_unknown_name_and_a_deactivated_user_read_alike(operator, auditor, audited):
+    accounts.set_active(Actor.shell(), auditor, active=False)
+    for answer in (sign_in(password="wrong"), sign_in("nobody"), sign_in("auditor")):
+        assert "That user name and password do not match." in answer.text
+    assert [actor for actor, *_ in audited("session.failed")] == ["operator", "(unknown)", "auditor"]
+
+
+def test_a_password_typed_into_the_name_box_is_kept_nowhere(operator, caplog):
+    sign_in("hunter2-hunter2", "hunter3-hunter3")
+    assert AccessAttempt.objects.exists()
+    assert "hunter" not in everything_stored() + caplog.text
+
+
+def test_a_name_that_grows_when_normalised_is_only_a_wrong_name(db):
+    assert sign_in("\ufdfa" * 150).status_code == 200
+
+
+def test_five_wrong_passwords_lock_one_account_for_a_quarter_of_an_hour(operator, auditor):
+    answers = [
+        sign_in(name, "wrong", REMOTE_ADDR=f"127.0.0.{number}", headers={"User-Agent": name})
+        for number, name in enumerate(["operator", "OPERATOR", "Operator", " operator", "operatoR"], 1)
+    ]
+    assert [answer.status_code for answer in answers] == [200, 200, 200, 200, 429]
+    refused = sign_in()
+    assert refused.status_code == 429
+    assert "Try again in 15 minutes" in refused.text
+    assert AuditEntry.objects.latest("id").data == {"locked_out": True}
+    assert sign_in("auditor").status_code == 302
+    AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
+    assert sign_in().status_code == 302
+
+
+def test_a_right_password_starts_the_count_again(operator):
+    for _ in range(2):
+        for _ in range(4):
+            sign_in(password="wrong")
+        assert sign_in().status_code == 302
+
+
+def test_a_password_set_by_an_admin_lifts_the_lock_out_and_ends_sessions(operator, admin, audited):
+    earlier = signed_in(operator)
+    for _ in range(5):
+        sign_in(password="wrong")
+    client = signed_in(admin)
+    client.post(
+        f"/people/{operator.pk}/password", {"new_password1": NEW_PASSWORD, "new_password2": NEW_PASSWORD}
+    )
+    assert sign_in(password=NEW_PASSWORD).status_code == 302
+    assert not is_signed_in(earlier)
+    assert is_signed_in(client)
+    assert audited("user.password") == [("admin", "user.password", "operator")]
+
+
+def change_password(client, old=PASSWORD, new=NEW_PASSWORD, again=None):
+    return client.post("/account", {"old_password": old, "new_password1": new, "new_password2": again or new})
+
+
+def test_changing_ones_password_keeps_this_session_and_ends_the_others(operator, audited):
+    here, elsewhere = signed_in(operator), signed_in(operator)
+    assert change_password(here).status_code == 302
+    assert is_signed_in(here)
+    assert not is_signed_in(elsewhere)
+    assert (sign_in().status_code, sign_in(password=NEW_PASSWORD).status_code) == (200, 302)
+    assert audited("user.password") == [("operator", "user.password", "operator")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ({"old": "wrong"}, "entered incorrectly"),
+        ({"new": "too short"}, "at least 12 characters"),
+        ({"new": "password1234"}, "too common"),
+        ({"again": "something different"}, "match"),
+    ],
+)
+def test_a_refused_password_change_says_why_and_changes_nothing(operator, typed, message):
+    answer = change_password(signed_in(operator), **typed)
+    assert answer.status_code == 422
+    assert message in answer.text
+    assert sign_in().status_code == 302
+
+
+def test_a_session_ends_after_an_idle_hour(operator, client, wait):
+    sign_in(client=client)
+    for _ in range(3):
+        wait(minutes=59)
+        assert is_signed_in(client)
+    wait(minutes=61)
+    assert client.get("/account").url == "/login?next=%2Faccount"
+
+
+def test_a_busy_session_ends_after_twelve_hours(operator, client, wait):
+    sign_in(client=client)
+    for _ in range(14):
+        wait(minutes=50)
+        assert is_signed_in(client)
+    wait(minutes=21)
+    assert not is_signed_in(client)
+
+
+@pytest.mark.parametrize("headers", [{}, {"X-Poll": "1"}])
+def test_a_poll_keeps_no_session_alive_and_is_then_sent_to_sign_in(operator, client, wait, headers):
+    sign_in(client=client, headers=headers)
+    wait(minutes=59)
+    assert is_signed_in(client, headers=POLL)
+    wait(minutes=2)
+    answer = client.get("/account", headers=POLL)
+    assert (answer.status_code, answer.content) == (401, b"")
+    assert answer["HX-Redirect"] == "/login?next=%2Faccount%3Ftab%3Dmine&expired=1"
+    assert "Your session has expired" in client.get(answer["HX-Redirect"]).text
