@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any, assert_never
 
 from ledger.policy.durations import humanize
-from ledger.policy.expressions import MissingValue, fill
+from ledger.policy.expressions import MissingValue, fill, fill_text
 from ledger.policy.messages import Request
 from ledger.policy.schema import Kind, Policy
 from ledger.rules import moves
@@ -121,7 +121,7 @@ def _freeze(
     key, request = operation.key, operation.request
     if run.progress.erased:
         return terms.cause(
-            CauseKind.CANNOT_SEND, f"The run's data was erased, so {terms.title} cannot be sent."
+            CauseKind.CANNOT_SEND, f"The run's data was erased, so {terms.noun} cannot be sent."
         )
     if request is None:
         try:
@@ -129,20 +129,16 @@ def _freeze(
             scope = scope_of(run, operation, around.env)
             scope["operation"] |= {"key": key, "callback_url": around.callback_url(terms, operation.issue)}
             if terms.kind is not Kind.DO and terms.step.resource and not run.steps[terms.step.name].resource:
-                fill(
-                    terms.step.resource, scope
-                )  # Rule 9 cannot be checked without it: raise what is missing.
+                fill_text(terms.step.resource, scope)  # Raises what is missing: rule 9 needs it.
             result = scope["steps"].get(terms.step.name)
             request = around.render(terms.call, terms.contract, scope, key=key, result=result)
         except MissingValue as missing:
-            return terms.cause(CauseKind.MISSING_VALUE, f"Nothing was sent for {terms.title}. {missing}")
+            return terms.cause(CauseKind.MISSING_VALUE, f"Nothing was sent for {terms.noun}: {missing}")
         if around.key_is_taken(terms.participant, key):
-            summary = (
-                f"The key for {terms.title} has already been used at this participant. Nothing was sent."
-            )
+            summary = f"The key for {terms.noun} has already been used at {terms.system}. Nothing was sent."
             return terms.cause(CauseKind.KEY_CLASH, summary)
     if obstacle := around.obstacle(request, terms.contract):
-        return terms.cause(CauseKind.CANNOT_SEND, f"Nothing was sent for {terms.title}. {obstacle}")
+        return terms.cause(CauseKind.CANNOT_SEND, f"Nothing was sent for {terms.noun}. {obstacle}")
     return key, request
 
 
@@ -170,6 +166,8 @@ def _look_up(run: Snapshot, terms: Terms, around: Surroundings, now: datetime) -
     assert operation is not None, "only an operation that has begun is looked up"
     if not lookup:  # It was asked for, and then a repin took it away.
         operation.lookups_asked = 0
+        heard = "not sent. The policy no longer declares a lookup."
+        _journal(run, EventKind.LOOKED_UP, terms, now, verdict=Verdict.UNKNOWN, heard=heard)
         return None
     try:
         scope = scope_of(run, operation, around.env)
@@ -178,11 +176,7 @@ def _look_up(run: Snapshot, terms: Terms, around: Surroundings, now: datetime) -
     except MissingValue as missing:
         obstacle = str(missing)
     if obstacle:
-        operation.lookups_asked, operation.quiet_lookups, operation.looked_up_at = (
-            0,
-            max(lookup.tries, 1),
-            now,
-        )
+        operation.lookups_asked, operation.quiet_lookups, operation.looked_up_at = 0, lookup.tries, now
         _journal(run, EventKind.LOOKED_UP, terms, now, verdict=Verdict.UNKNOWN, heard=f"not sent. {obstacle}")
         return None
     if wait := around.take_turn(terms, now):
@@ -196,7 +190,8 @@ def end(run: Snapshot, policy: Policy, state: RunState, now: datetime) -> None:
     if reason := breach(run, policy, state):
         raise BrokenInvariant(f"The run cannot end {state}: {reason}.")
     went_through = not (run.progress.undoing or run.progress.stop)
-    run.state = state
+    # Late evidence may reopen the run, long after a deadline that it met.
+    run.state, run.progress.deadline_at = state, None
     run.output = fill(policy.output, scope_of(run), strict=False) if went_through else None
     accepted: dict[str, Any] = (
         {"accepted": accepted_effects(run, policy)} if state is RunState.ACCEPTED else {}
@@ -224,23 +219,22 @@ def _do_chore(run: Snapshot, policy: Policy, chore: moves.Chore, now: datetime) 
             operation = _operation(run, terms)
             operation.attempts[-1].verdict = Verdict.UNKNOWN
             if not operation.outcome:
-                operation.heard = "the worker was lost during the call"
+                operation.heard = f"the worker stopped during its call to {terms.system}"
             facts_changed(run)
             _journal(run, EventKind.LOST, terms, now, attempt=len(operation.attempts))
         case moves.Lapse(terms):
             operation = _operation(run, terms)
             operation.rule_out(Verdict.UNKNOWN)
-            operation.heard = f"accepted, but not confirmed within {humanize(terms.confirm_within)}"
+            operation.heard = (
+                f"{terms.system} accepted it, but did not confirm it within {humanize(terms.confirm_within)}"
+            )
             _journal(run, EventKind.LAPSED, terms, now, heard=operation.heard)
         case moves.Abandon(terms):
             _operation(run, terms).settle("failed", Source.ANSWER, now)
             _journal(run, EventKind.ABANDONED, terms, now)
         case moves.PassDeadline():
-            progress.stop, progress.stop_reason, progress.deadline_at = (
-                "deadline",
-                "The deadline passed.",
-                None,
-            )
+            progress.stop, progress.stop_reason = "deadline", "The deadline passed."
+            progress.deadline_at = None
             run.record(EventKind.DEADLINE_PASSED, now)
         case moves.StartUndoing(reason, failed_step):
             start_undoing(run, reason, failed_step)

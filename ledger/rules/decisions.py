@@ -27,7 +27,7 @@ def cancel(run: Snapshot, policy: Policy, word: Word, now: datetime) -> None:
         return
     if run.state in ENDED:
         raise NotAllowed(f"The run has already ended {run.state}.")
-    progress.cancelled_by, progress.stop = word.by, "cancel"
+    progress.cancelled_by, progress.stop = word.by or "the caller", "cancel"
     progress.stop_reason = word.reason or "The run was cancelled."
     facts_changed(run)
     run.record(EventKind.CANCELLED, now, actor=word.by, payload=word.payload())
@@ -135,8 +135,6 @@ def _decided(
 
 
 def repin(run: Snapshot, word: Word, now: datetime, *, was: int, to: int) -> None:
-    for _, operation in run.operations():
-        operation.early_lookups = operation.quiet_lookups = 0
     facts_changed(run)
     run.record(EventKind.REPINNED, now, actor=word.by, payload=word.payload(), was=was, version=to)
 

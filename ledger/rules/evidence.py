@@ -8,13 +8,13 @@ from typing import Any
 from ledger.policy.expressions import pick
 from ledger.policy.messages import Reply
 from ledger.policy.schema import Kind, Policy, Target
-from ledger.rules import restore
+from ledger.rules import restore, wording
 from ledger.rules.advance import Errand
 from ledger.rules.causes import CauseKind
 from ledger.rules.events import EventKind, Payload
 from ledger.rules.reviews import ask_person, facts_changed
 from ledger.rules.scope import resource_of, scope_of
-from ledger.rules.snapshot import DOUBTFUL, Attempt, Snapshot
+from ledger.rules.snapshot import DOUBTFUL, Attempt, Operation, Snapshot
 from ledger.rules.states import Source, Verdict
 from ledger.rules.terms import Terms
 from ledger.rules.verdicts import Answer, judge, judge_lookup, retry_after
@@ -60,7 +60,7 @@ def is_outage(terms: Terms, reply: Reply) -> bool:
     """Whether a reply counts toward pausing its participant (rule 14)."""
     if reply.status is not None and 200 <= reply.status < 300:
         return False
-    return judge(Answer(reply, {}), terms.call.answers, terms.contract.answers) is Verdict.BUSY
+    return judge(Answer(reply, {}), *terms.answers) is Verdict.BUSY
 
 
 @contextmanager
@@ -81,9 +81,8 @@ class Finding:
     def __init__(self, run: Snapshot, terms: Terms, now: datetime) -> None:
         self.run, self.terms, self.now = run, terms, now
         self.record = run.steps[terms.step.name]
-        operation = self.record.operation(terms.kind)
-        assert operation is not None, "there is no evidence about an operation that has not begun"
-        self.operation = operation
+        # After a restore, an undo that was only presumed may have been withdrawn while this was on its way.
+        self.operation = self.record.operation(terms.kind) or Operation(terms.kind, outcome="failed")
         self.surprise = ""  # Set if the evidence goes against something that was settled.
 
     def facts(self) -> tuple[object, ...]:
@@ -93,6 +92,8 @@ class Finding:
         terms = self.terms
         if self.surprise:
             data["contradicts"] = True
+            if terms.kind is not Kind.DO:
+                self.record.reverse = self.operation
         self.run.record(
             kind,
             self.now,
@@ -107,26 +108,24 @@ class Finding:
         terms, operation, reply = self.terms, self.operation, answer.reply
         attempt = operation.attempts[index]
         earlier, lease = attempt.verdict, attempt.ends_at
-        declared = (
-            (terms.call.answers,) if terms.call.python else (terms.call.answers, terms.contract.answers)
-        )
-        verdict = judge(answer, *declared)
-        heard = reply.problem or f"{terms.system} answered {reply.status}"
+        verdict = judge(answer, *terms.answers)
+        heard = wording.of_reply(terms, reply, verdict)
 
-        # A request that left within its lease is covered by the wait of rule 7, however late its worker reports.
-        left_late = reply.sent_in is None or began + timedelta(seconds=reply.sent_in) > lease
+        # Rule 7's wait covers a request that left within its lease, however late its worker reports.
+        left = self.now if reply.sent_in is None else began + timedelta(seconds=reply.sent_in)
         may_have_landed = verdict in (Verdict.DONE, Verdict.PENDING) or (
-            verdict is Verdict.UNKNOWN and left_late
+            verdict is Verdict.UNKNOWN and left > lease
         )
         if earlier is None or may_have_landed:
             attempt.ends_at = self.now if earlier is None else max(lease, self.now)
 
         if earlier in DOUBTFUL:
             attempt.verdict = verdict
-            if earlier and may_have_landed and not terms.can_resend(operation, began):
+            repeated = len(operation.attempts) > 1 and verdict not in (Verdict.BUSY, Verdict.REFUSED)
+            if repeated and not terms.key_covers(operation, left):
                 self._suspect_duplicate(attempt)
             self._weigh(verdict, answer, heard, paused)
-        elif verdict is Verdict.DONE or (may_have_landed and earlier is Verdict.ABSENT):
+        elif verdict is Verdict.DONE or (may_have_landed and (earlier is Verdict.ABSENT or left > lease)):
             attempt.verdict = verdict
             self._revive(attempt)
             self._weigh(verdict, answer, heard, paused)
@@ -136,7 +135,7 @@ class Finding:
             Payload.of_reply(reply),
             attempt=index + 1,
             verdict=verdict,
-            heard=heard,
+            heard=reply.problem or f"{terms.system} answered {reply.status}",
             ms=round(reply.seconds * 1000),
             **({"late": True} if earlier else {}),
         )
@@ -150,7 +149,9 @@ class Finding:
                 operation.was_pending, operation.accepted = True, answer.body
             if not operation.outcome:
                 operation.heard = heard
-                operation.not_before = self.now + terms.backoff(operation)
+                operation.not_before = self.now + max(
+                    retry_after(answer.reply, self.now), terms.backoff(operation)
+                )
                 operation.early_lookups = operation.quiet_lookups = 0
             elif operation.done and verdict is Verdict.PENDING:  # Its callback came first.
                 self._keep_output(_output(terms.call, answer))
@@ -177,7 +178,7 @@ class Finding:
         else:
             operation.early_lookups += 1
 
-        heard = f"a lookup at {terms.system} found it {verdict}"
+        heard = wording.of_lookup(terms, verdict)
         if verdict is Verdict.DONE:
             self._confirm(
                 Source.LOOKUP, _output(terms.call if lookup.output is None else lookup, answer), heard
@@ -197,16 +198,16 @@ class Finding:
     def _weigh_lookup(self, verdict: Verdict, heard: str, quiet: bool) -> None:
         operation = self.operation
         if operation.in_doubt:
-            only_one = len(operation.arrivals) == 1
             if verdict is Verdict.PENDING:
                 operation.was_pending = True
             elif (verdict is Verdict.ABSENT and quiet) or (
-                verdict is Verdict.REFUSED and (quiet or only_one)
+                verdict is Verdict.REFUSED and (quiet or operation.sent_once)
             ):
-                operation.rule_out(verdict)
+                # Of several attempts, there is no telling which was refused and which never arrived.
+                operation.rule_out(verdict if operation.sent_once else Verdict.ABSENT)
                 self._nothing_happened(verdict, Source.LOOKUP, heard)
         elif operation.done:
-            # Once its undo has begun, a step is expected to look gone; and a participant may forget an old key.
+            # Once its undo has begun, a step should look gone; and a participant may forget an old key.
             attested = operation.source is Source.ATTESTATION and bool(self._live_attempts())
             gone = verdict is Verdict.REFUSED or (verdict is Verdict.ABSENT and quiet and attested)
             if gone and operation is self.record.latest:
@@ -222,10 +223,9 @@ class Finding:
         heard = f"{terms.system} called back to say that it was {'done' if done else 'refused'}"
         attempts = [attempt for attempt in operation.attempts if attempt.issue == issue]
         if done:
-            if issue != operation.issue and all(attempt.verdict is not Verdict.DONE for attempt in attempts):
-                attempts[
-                    -1
-                ].verdict = Verdict.DONE  # A key that was given up as refused took effect after all.
+            given_up = issue < operation.issue and all(each.verdict is not Verdict.DONE for each in attempts)
+            if attempts and given_up:  # A key that was reissued as refused took effect after all.
+                attempts[-1].verdict = Verdict.DONE
                 self._revive(attempts[-1])
             if output is None and operation.accepted is not None:
                 scope = {**scope_of(self.run, operation), "body": operation.accepted}
@@ -237,11 +237,11 @@ class Finding:
         arrivals = operation.arrivals
         if issue != operation.issue or any(attempt.verdict is Verdict.REFUSED for attempt in arrivals):
             return
-        if operation.in_doubt and len(arrivals) == 1:
+        if operation.in_doubt and operation.sent_once:
             operation.rule_out(Verdict.REFUSED)
             self._nothing_happened(Verdict.REFUSED, Source.CALLBACK, heard)
         elif operation.done and arrivals:
-            self._refute(Source.CALLBACK, Verdict.REFUSED if len(arrivals) == 1 else Verdict.UNKNOWN, heard)
+            self._refute(Source.CALLBACK, Verdict.REFUSED if operation.sent_once else Verdict.UNKNOWN, heard)
 
     def _live_attempts(self) -> list[Attempt]:
         return [each for each in self.operation.attempts if each.verdict in (*DOUBTFUL, Verdict.DONE)]
@@ -251,9 +251,8 @@ class Finding:
         if not operation.done:
             expected = operation.in_doubt or any(each.verdict is Verdict.DONE for each in operation.attempts)
             if record.waived_by or not expected:
-                was = "waived" if record.waived_by else "taken not to have happened"
-                self.surprise = (
-                    self.surprise or f"Late evidence on {self.terms.title}, which was {was}: {heard}."
+                self.surprise = self.surprise or wording.happened_after_all(
+                    self.terms, heard, record.waived_by
                 )
             record.waived_by, operation.heard = "", heard
             operation.settle("done", source, self.now)
@@ -303,19 +302,13 @@ class Finding:
         if not operation.done:
             operation.unsettle()
             if not self.record.waived_by:
-                self.surprise = (
-                    f"Late evidence on {self.terms.title}: an attempt that was taken not to have happened "
-                    f"reached {self.terms.system} after all."
-                )
+                self.surprise = wording.arrived_after_all(self.terms)
         self._suspect_duplicate(attempt, by_hand=operation.done and operation.source is Source.ATTESTATION)
 
     def _suspect_duplicate(self, attempt: Attempt, *, by_hand: bool = False) -> None:
         if by_hand or any(other is not attempt for other in self._live_attempts()):
             self.operation.duplicate = True
-            self.surprise = (
-                f"Late evidence on {self.terms.title}: an earlier attempt reached {self.terms.system} after all, "
-                "and it had been repeated meanwhile. It may have taken effect twice."
-            )
+            self.surprise = wording.doubled(self.terms)
 
     def _refute(self, source: Source, verdict: Verdict, heard: str) -> None:
         """An operation that was taken as done turns out not to be, or may not be."""
@@ -331,7 +324,7 @@ class Finding:
             if operation.kind is Kind.DO:
                 record.output, record.resource = None, ""
         if not record.waived_by:
-            self.surprise = f"Late evidence on {self.terms.title}, which was taken as done: {heard}."
+            self.surprise = wording.not_done_after_all(self.terms, heard)
 
 
 def _output(target: Target, answer: Answer) -> Any:

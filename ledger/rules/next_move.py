@@ -5,6 +5,7 @@ from datetime import datetime
 from ledger.policy.durations import humanize
 from ledger.policy.expressions import MissingValue, evaluate
 from ledger.policy.schema import Kind, Policy, Step
+from ledger.rules import wording
 from ledger.rules.causes import UNKNOWNS, Cause, CauseKind
 from ledger.rules.moves import (
     Abandon,
@@ -78,7 +79,7 @@ def _forward(run: Snapshot, policy: Policy, now: datetime) -> Move:
                 return Skip(step.name)
             case None:
                 summary = (
-                    f"The condition on {step.name} ({step.when}) is neither true nor false. It was not sent."
+                    f"The condition on {terms.noun} ({step.when}) is neither true nor false. It was not sent."
                 )
                 return AskPerson(terms.cause(CauseKind.MISSING_VALUE, summary))
     if cause := _lapsed_hold(run, policy, now):
@@ -104,9 +105,7 @@ def _lapsed_hold(run: Snapshot, policy: Policy, now: datetime) -> Cause | None:
     for record in run.steps.values():
         life = policy.by_name[record.name].expires_after
         if life and record.do.done and not record.waived_by and now >= _held_since(record) + life:
-            summary = (
-                f"{record.name} lapses after {humanize(life)}, and that has passed. Nothing more was sent."
-            )
+            summary = f"The {record.name} step lapsed after {humanize(life)}. Nothing more was sent."
             return Terms.of(policy, record.name, Kind.DO).cause(CauseKind.EXPIRED, summary)
     return None
 
@@ -123,22 +122,23 @@ def _held_since(record: StepRecord) -> datetime:
 
 
 def _after_failure(run: Snapshot, policy: Policy, terms: Terms, operation: Operation) -> Move:
-    name = terms.step.name
-    failure = f"{name} failed: {operation.heard}."
+    failure = wording.failed(terms, operation)
     if past := point_of_no_return(run, policy):
-        summary = f"{failure} {past.name} cannot be undone, so nothing was undone."
+        summary = f"{failure} {wording.no_return(past)}"
         return AskPerson(terms.cause(CauseKind.IRREVERSIBLE, summary))
     if terms.step.on_failure == "review":
         return AskPerson(
-            terms.cause(CauseKind.FAILED, f"{failure} The policy leaves the next move to a person.")
+            terms.cause(
+                CauseKind.FAILED, f"{failure} Nothing was undone: the policy leaves that to a person."
+            )
         )
-    return StartUndoing(failure, name)
+    return StartUndoing(failure, terms.step.name)
 
 
 def _stop(run: Snapshot, policy: Policy) -> Move:
     if past := point_of_no_return(run, policy):
         event = "was cancelled" if run.progress.stop == "cancel" else "passed its deadline"
-        summary = f"The run {event}. {past.name} cannot be undone, so nothing was undone."
+        summary = f"The run {event}. {wording.no_return(past)}"
         return AskPerson(Terms.of(policy, past.name, Kind.DO).cause(CauseKind.IRREVERSIBLE, summary))
     if policy.on_cancel == "keep":
         return _end(run, policy, RunState.COMPENSATED) if run.progress.kept_by else Keep()
@@ -177,12 +177,12 @@ def _reverse(terms: Terms, operation: Operation | None, now: datetime) -> Move:
         return _settle(terms, operation, now)
     if operation and operation.failed:
         if not operation.source:  # Nobody refused it: it was withheld under rule 9.
-            summary = f"{_sentence(terms.title)} was not sent: {operation.heard}."
+            summary = wording.sentence(f"{terms.noun} was not sent: {operation.heard}")
             return AskPerson(terms.cause(CauseKind.RESOURCE_CONFLICT, summary))
-        summary = f"{_sentence(terms.title)} failed: {operation.heard}. Its effect still stands."
+        summary = f"{wording.failed(terms, operation)} The {terms.step.name} step still stands."
         return AskPerson(terms.cause(CauseKind.UNDO_FAILED, summary))
     if not terms.step.call(terms.kind):
-        summary = f"{terms.step.name} cannot be undone and has no correction, so it needs a waiver."
+        summary = f"The {terms.step.name} step cannot be undone and has no correction, so it needs a waiver."
         return AskPerson(terms.cause(CauseKind.IRREVERSIBLE, summary))
     return _start(terms, operation, now)
 
@@ -217,11 +217,7 @@ def _settle(terms: Terms, operation: Operation, now: datetime) -> Move:
             return _when(operation.not_before, Send(terms), now)
 
     kind = CauseKind.UNKNOWN if terms.kind is Kind.DO else CauseKind.UNDO_UNKNOWN
-    summary = (
-        f"Whether {terms.title} went through is unknown: {operation.heard}. "
-        "Nothing was repeated or undone on a guess."
-    )
-    return AskPerson(terms.cause(kind, summary))
+    return AskPerson(terms.cause(kind, wording.unknown(terms, operation)))
 
 
 def _may_resend(terms: Terms, operation: Operation, now: datetime) -> bool:
@@ -257,15 +253,10 @@ def _end(run: Snapshot, policy: Policy, clean: RunState) -> Move:
     for record, operation in run.operations():
         if operation.duplicate:
             terms = Terms.of(policy, record.name, operation.kind)
-            summary = f"{_sentence(terms.title)} may have taken effect twice. All else is settled."
+            summary = f"{wording.doubled(terms)} All else is settled."
             return AskPerson(terms.cause(CauseKind.LATE_EVIDENCE, summary))
     return End(RunState.ACCEPTED if accepted_effects(run, policy) else clean)
 
 
 def _when(at: datetime | None, move: Move, now: datetime) -> Move:
     return Wait(at) if at and at > now else move
-
-
-def _sentence(title: str) -> str:
-    """A step's own name keeps its spelling at the start of a sentence."""
-    return title.replace("the ", "The ", 1)

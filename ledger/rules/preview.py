@@ -48,7 +48,7 @@ class Preview:
     cause: Cause | None  # Why, if that is in review.
 
     def __str__(self) -> str:
-        """Such as "undo charge at payments, then undo reserve (RES-12) at stock; the run ends compensated"."""
+        """Such as "undo charge at payments, then undo hold (H-12) at stock; the run ends compensated"."""
         calls = ", then ".join(map(str, self.calls)) or "send nothing"
         return f"{calls}; the run ends {self.state}" if self.state in ENDED else f"{calls}; a new case opens"
 

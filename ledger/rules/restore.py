@@ -1,7 +1,7 @@
 """After a restore the ledger may be behind the world: what could have been sent since is unknown.
 
 Steps are sent in order, so the doubt spreads as it is cleared up. The next step is in doubt, and so is the
-undo of each step that is done; if the next step turns out to have happened, its undo and its successor are too.
+undo of each step that is done. If the next step turns out to have happened, so are its undo and successor.
 """
 
 from contextlib import suppress
@@ -15,7 +15,7 @@ from ledger.rules.next_move import applies
 from ledger.rules.reviews import ask_person
 from ledger.rules.scope import key_for
 from ledger.rules.snapshot import Attempt, Operation, Snapshot, StepRecord
-from ledger.rules.states import Verdict
+from ledger.rules.states import RunState, StepState, Verdict
 from ledger.rules.terms import Terms, reverse_kind
 
 SUMMARY = (
@@ -25,11 +25,14 @@ SUMMARY = (
 
 
 def quarantine(run: Snapshot, policy: Policy, now: datetime) -> None:
+    if run.state is RunState.QUEUED and policy.deadline:  # It will leave review as a run that has begun.
+        run.progress.deadline_at = now + policy.deadline
     ask_person(run, Cause(CauseKind.RESTORED, SUMMARY), now)
     run.progress.restored_at = now
     for record, operation in run.operations():
-        record.reverse_ruled_out = False
-        if not (operation.done or operation.manual or record.waived_by):
+        if not (record.reverse or record.waived_by):
+            record.reverse_ruled_out = False
+        if not (operation.done or (operation.manual and operation.in_doubt) or record.waived_by):
             _presume(run, policy, Terms.of(policy, record.name, operation.kind), operation, now)
     widen(run, policy, now)
 
@@ -44,10 +47,9 @@ def widen(run: Snapshot, policy: Policy, now: datetime) -> None:
         if reverse and reverse.failed and _was_never_sent(reverse):
             record.reverse, record.reverse_ruled_out = None, True
             run.record(EventKind.PRESUMED, now, step=record.name, operation=terms.kind, withdrawn=True)
-        elif record.do.done and not (reverse or record.reverse_ruled_out or record.waived_by):
-            if terms.step.call(terms.kind) and not terms.call.manual:
-                record.reverse = Operation(terms.kind)
-                _presume(run, policy, terms, record.reverse, now)
+        elif record.state is StepState.DONE and terms.step.call(terms.kind) and not record.reverse_ruled_out:
+            record.reverse = Operation(terms.kind)
+            _presume(run, policy, terms, record.reverse, now)
 
     # A run that has really sent an undo went no further forward.
     if any(record.reverse and not _is_presumed(record.reverse) for record in run.steps.values()):
@@ -67,8 +69,9 @@ def _presume(run: Snapshot, policy: Policy, terms: Terms, operation: Operation, 
     for attempt in operation.attempts:
         attempt.verdict = attempt.verdict or Verdict.UNKNOWN
     operation.unsettle()
+    # A call that was sent just before the restore may have been in flight for all of its timeout.
     operation.attempts.append(
-        Attempt(restored_at, restored_at, Verdict.UNKNOWN, operation.issue, presumed=True)
+        Attempt(restored_at, restored_at + terms.timeout, Verdict.UNKNOWN, operation.issue, presumed=True)
     )
     operation.heard, operation.quiet_lookups = "it could have been sent after the backup", 0
     if operation.request is None:

@@ -33,7 +33,7 @@ def key_for(run: Snapshot, policy: Policy, terms: Terms, *, issue: int, env: Map
 
 
 def resource_of(run: Snapshot, step: Step) -> str:
-    """What a step that is done holds at its participant; empty if it names nothing, or the value is missing."""
+    """What a step that is done holds at its participant; empty if it names nothing, or that is missing."""
     try:
         return fill_text(step.resource, scope_of(run)) if step.resource else ""
     except MissingValue:

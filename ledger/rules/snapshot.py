@@ -1,9 +1,11 @@
 """All that is known about one run. The rules change a snapshot in memory; the store makes it durable."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal
+from functools import cache
+from operator import attrgetter
+from typing import Any, Literal, TypeVar
 
 from ledger.policy.messages import Request
 from ledger.policy.schema import Kind
@@ -12,6 +14,18 @@ from ledger.rules.events import Event, EventKind, Payload
 from ledger.rules.states import RunState, Source, StepState, Verdict
 
 DOUBTFUL = (None, Verdict.UNKNOWN, Verdict.PENDING)
+
+T = TypeVar("T")
+
+
+def _shallow(value: T) -> T:
+    """A copy of a dataclass with slots, several times as fast as `replace`: previews make many."""
+    return type(value)(*_fields_of(type(value))(value))
+
+
+@cache
+def _fields_of(kind: Any) -> Callable[[Any], tuple[Any, ...]]:
+    return attrgetter(*kind.__slots__)
 
 
 @dataclass(slots=True)
@@ -82,8 +96,20 @@ class Operation:
             each for each in self.attempts_under_key if each.verdict not in (Verdict.BUSY, Verdict.ABSENT)
         ]
 
+    @property
+    def sent_once(self) -> bool:
+        """Whether word that its key was refused can only be about one attempt (rule 6).
+
+        An attempt that was found absent still counts, since a stalled worker may have sent it since; and a
+        presumed one stands for any number.
+        """
+        sent = [each for each in self.attempts_under_key if each.verdict is not Verdict.BUSY]
+        return len(sent) == 1 and not sent[0].presumed
+
     def copy(self) -> "Operation":
-        return replace(self, attempts=[replace(each) for each in self.attempts])
+        twin = _shallow(self)
+        twin.attempts = [_shallow(each) for each in self.attempts]
+        return twin
 
     def settle(self, outcome: Literal["done", "failed"], source: Source | None, now: datetime) -> None:
         self.outcome, self.source, self.settled_at = outcome, source, now
@@ -117,6 +143,11 @@ class StepRecord:
     @property
     def operations(self) -> tuple[Operation, ...]:
         return (self.do, self.reverse) if self.reverse else (self.do,)
+
+    def copy(self) -> "StepRecord":
+        twin = _shallow(self)
+        twin.do, twin.reverse = self.do.copy(), self.reverse and self.reverse.copy()
+        return twin
 
     def operation(self, kind: Kind) -> Operation | None:
         return next((each for each in self.operations if each.kind is kind), None)
@@ -176,12 +207,11 @@ class Snapshot:
 
     def copy(self) -> "Snapshot":
         """Without its events. Inputs, outputs and requests are shared: the rules replace them whole."""
-        steps = {
-            name: replace(step, do=step.do.copy(), reverse=step.reverse and step.reverse.copy())
-            for name, step in self.steps.items()
-        }
-        progress = replace(self.progress, skipped=list(self.progress.skipped))
-        return replace(self, progress=progress, steps=steps, events=[])
+        twin = _shallow(self)
+        twin.steps, twin.events = {name: step.copy() for name, step in self.steps.items()}, []
+        twin.progress = _shallow(self.progress)
+        twin.progress.skipped = list(self.progress.skipped)
+        return twin
 
     def operations(self) -> Iterator[tuple[StepRecord, Operation]]:
         for step in self.steps.values():

@@ -4,11 +4,10 @@ import zlib
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from ledger.policy.schema import Call, Kind, Participant, Policy, Step, Way
+from ledger.policy.schema import DEFAULT_RETRIES, Answers, Call, Kind, Participant, Policy, Step, Way
 from ledger.rules.causes import Cause, CauseKind
 from ledger.rules.snapshot import Operation
 
-DEFAULT_RETRIES = {Kind.DO: 2, Kind.UNDO: 5, Kind.CORRECT: 5}
 DEFAULT_CONFIRM_WITHIN = timedelta(hours=1)
 # Doubling stops here, so that a participant that is back is noticed within the hour.
 LONGEST_BACKOFF = timedelta(hours=1)
@@ -54,6 +53,16 @@ class Terms:
         if self.kind is Kind.DO:
             return self.step.name
         return f"the {'undo' if self.kind is Kind.UNDO else 'correction'} of {self.step.name}"
+
+    @property
+    def noun(self) -> str:
+        """Such as "the charge step", or "the undo of charge": a title that can begin a sentence."""
+        return f"the {self.step.name} step" if self.kind is Kind.DO else self.title
+
+    @property
+    def answers(self) -> tuple[Answers, ...]:
+        """The most particular first. What a participant declares of HTTP says nothing of a Python action."""
+        return (self.call.answers,) if self.call.python else (self.call.answers, self.contract.answers)
 
     @property
     def timeout(self) -> timedelta:
@@ -108,10 +117,14 @@ class Terms:
         until = self.resend_until(operation)
         return until is not None and when <= until
 
+    def key_covers(self, operation: Operation, left: datetime) -> bool:
+        """Whether a request that left at this time is sure to have landed while its key was honoured."""
+        return self.can_resend(operation, left - self.timeout)
+
     def next_lookup_at(self, operation: Operation) -> datetime | None:
         """When to look next; None if there is no lookup, or its tries are spent (rule 7)."""
         lookup, quiet_at = self.call.lookup, self.quiet_at(operation)
-        if not lookup or not quiet_at or operation.quiet_lookups >= max(lookup.tries, 1):
+        if not lookup or not quiet_at or operation.quiet_lookups >= lookup.tries:
             return None
         since = operation.looked_up_at or operation.attempts[-1].ends_at
         if operation.quiet_lookups:

@@ -34,6 +34,7 @@ class Job:
     received_at: datetime
     state: Verdict  # Done, pending or refused.
     reverses: str | None = None  # For an undo or a correction: the id of the job that it is aimed at.
+    hidden: bool = False  # Pending, and not yet to be found by a lookup or a person.
 
     @property
     def output(self) -> dict[str, str]:
@@ -72,7 +73,7 @@ class Books:
     def look_up(self, request: Request) -> Reply:
         jobs = self.under(unquote(request.url.rpartition("/")[2]))
         for state in STATUS:
-            if job := next((job for job in jobs if job.state is state), None):
+            if job := next((job for job in jobs if job.state is state and not job.hidden), None):
                 return job.reply(200)
         return Reply(404, body=b'{"state": "absent"}')
 

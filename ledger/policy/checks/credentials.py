@@ -10,7 +10,18 @@ from ledger.policy.problems import Path, excerpt
 from ledger.policy.render import KEY_HEADER, NOT_FOR_A_HEADER, is_address
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-OUR_HEADERS = {"host", "content-length", "transfer-encoding", "connection", "upgrade", "expect", "te"}
+OUR_HEADERS = frozenset(
+    {
+        "host",
+        "content-length",
+        "transfer-encoding",
+        "connection",
+        "upgrade",
+        "expect",
+        "te",
+        "accept-encoding",
+    }
+)
 CREDENTIAL_HEADER = re.compile(
     r"(authorization|cookie|(api|access|subscription).?key|token|secret|password)$", re.I
 )

@@ -1,0 +1,59 @@
+"""`python -m ledger.simulator RUNS` plays seeds 0 to RUNS - 1; `--seed N` prints one world's whole story."""
+
+import argparse
+import json
+import sys
+import time
+from collections import Counter
+
+from ledger.simulator.audit import Violation
+from ledger.simulator.bench import START
+from ledger.simulator.world import World
+
+
+def survey(seeds: range) -> int:
+    tally: Counter[str] = Counter()
+    for seed in seeds:
+        world = World(seed)
+        try:
+            world.play()
+        except Violation as violation:
+            print(f"Seed {seed}: {violation}", flush=True)
+            tally["violations"] += 1
+            continue
+        tally[f"ended {world.run.state}"] += 1
+        tally.update(f"{event.kind} entries" for event in world.journal)
+        tally["runs with a stall past settles_within"] += bool(world.audit.overdue)
+        tally["runs with a doubled effect"] += world.audit.saw_duplicate
+        tally["runs restored from a backup"] += bool(world.era)
+    for name, number in sorted(tally.items()):
+        print(f"{number:>11,} {name}")
+    print(f"{len(seeds):,} runs, {tally['violations']:,} violations, {time.process_time():.0f} s of CPU")
+    return 1 if tally["violations"] else 0
+
+
+def tell(seed: int) -> None:
+    world = World(seed)
+    try:
+        world.play()
+    finally:
+        print(json.dumps(world.document))
+        for event in world.journal:
+            subject = f"{event.step} {event.operation or ''} [{event.step_state}]" if event.step else ""
+            facts = " ".join(f"{name}={value}" for name, value in event.data.items())
+            print(f"{(event.at - START).total_seconds():9.2f} {event.kind} {subject} {facts}")
+        for job in world.books.jobs:
+            print(
+                f"{(job.received_at - START).total_seconds():9.2f} books: {job.step} {job.kind} {job.state}"
+            )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m ledger.simulator", description=__doc__)
+    parser.add_argument("runs", type=int, nargs="?", default=2000)
+    parser.add_argument("--first", type=int, default=0, help="the seed to start from")
+    parser.add_argument("--seed", type=int)
+    options = parser.parse_args()
+    if options.seed is None:
+        sys.exit(survey(range(options.first, options.first + options.runs)))
+    tell(options.seed)
