@@ -86,8 +86,12 @@ def _take_turns() -> None:
 
 
 def _refuse_if_last_admin(user: User) -> None:
-    if list(User.objects.holding(Role.ADMIN)[:2]) == [user]:
-        raise ValidationError(f"{user} is the last admin. Make someone else an admin first.")
+    admins = set(User.objects.holding(Role.ADMIN))
+    # One with no password who has never come by single sign-on has only tokens, and those open no page.
+    if user in admins and not any(
+        other.has_usable_password() or other.last_login for other in admins - {user}
+    ):
+        raise ValidationError(f"{user} is the last admin who can sign in. Make someone else an admin first.")
 
 
 def _grant(user: User, roles: Iterable[Role]) -> None:

@@ -178,7 +178,7 @@ def _people_page(request: ActorRequest, form: NewUserForm) -> HttpResponse:
 
 
 def _person_page(request: ActorRequest, user: User, *, status: int = 200, **shown: Any) -> HttpResponse:
-    context = {
+    context: dict[str, Any] = {
         "person": user,
         "tokens": user.tokens.all(),
         "access_form": AccessForm(initial={"roles": list(user.roles), "teams": user.teams}),

@@ -64,16 +64,17 @@ def test_a_deactivated_user_is_out_at_their_next_request(admin, operator, audite
     assert [kind for _, kind, _ in audited("user.")[-2:]] == ["user.deactivate", "user.reactivate"]
 
 
-def test_the_last_admin_can_step_down_only_once_there_is_another(admin):
+def test_the_last_admin_can_step_down_only_once_another_can_sign_in(admin):
     other, client = add_user("other", Role.ADMIN), signed_in(admin)
     client.post(f"/people/{other.pk}/deactivate")
+    deployer = accounts.add_user(Actor.shell(), "deployer", roles=[Role.ADMIN])  # It has no password.
     step_down = {"roles": ["operator"], "teams": "stock"}
     assert "is the last admin" in client.post(f"/people/{admin.pk}/access", step_down).text
     assert "is the last admin" in client.post(f"/people/{admin.pk}/deactivate", follow=True).text
-    assert [(user, user.teams) for user in User.objects.holding(Role.ADMIN)] == [(admin, [])]
+    assert [(user, user.teams) for user in User.objects.holding(Role.ADMIN)] == [(admin, []), (deployer, [])]
     client.post(f"/people/{other.pk}/reactivate")
     assert client.post(f"/people/{admin.pk}/access", step_down).url == "/"
-    assert list(User.objects.holding(Role.ADMIN)) == [other]
+    assert list(User.objects.holding(Role.ADMIN)) == [deployer, other]
 
 
 def test_two_admins_who_remove_each_other_at_once_leave_one(transactional_db, admin):
