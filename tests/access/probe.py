@@ -86,7 +86,7 @@ class NoteForm(forms.Form):
 POLLS = count()
 
 ROWS = """{% load ui %}
-<div id="rows" class="card" hx-get="/gallery/rows" hx-trigger="every 50ms" hx-swap="outerHTML">
+<div id="rows" class="card" hx-get="/gallery/rows" hx-trigger="every 200ms" hx-swap="outerHTML">
   <header><h2>Refresh <span id="polls">{{ polls }}</span></h2></header>
   <table class="table stacked">
     <thead><tr>

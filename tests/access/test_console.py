@@ -69,7 +69,8 @@ def test_the_account_reference_and_error_pages_are_accessible_on_a_phone(browse,
 
 def test_every_component_is_accessible_and_keeps_markup_as_text(browse, operator):
     page = browse(operator, "/gallery")
-    page.get_by_label("Select a", exact=True).check()
+    page.keyboard.type("jx")  # A selection shows its bar, and holds the rows still.
+    expect(page.locator(".selection")).to_be_visible()
     expect(page.get_by_role("heading", level=1)).to_contain_text(MARKUP)
     assert page.locator("main img").count() == 0
     assert_accessible(page)
