@@ -26,7 +26,7 @@ CACHE_SIZE = 8192
 PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 # A brace, or one of JMESPath's three kinds of quotation, inside which a brace is only text.
 BRACE_OR_QUOTE = re.compile(r"""[{}]|(['"`])(?:\\.|(?!\1)[^\\])*+(?:\1|\\?\Z)""", re.DOTALL)
-INTERPRETER = TreeInterpreter()
+INTERPRETER: Any = TreeInterpreter()
 
 
 class MissingValue(Exception):

@@ -119,7 +119,7 @@ def _drop(document: dict[str, Any], path: Path) -> Path:
         here = path[: depth + 1]
         stands_in = key in STAND_INS and (len(here) == 1 or (len(here) == 3 and path[0] == "steps"))
         if isinstance(holder, list):
-            holder = holder[key]
+            holder = holder[int(key)]
             continue
         spelled = key if key in holder else next((other for other in holder if word(other) == key), None)
         inner = holder.get(spelled)

@@ -98,7 +98,15 @@ def _syntax_error(error: MarkedYAMLError, text: str) -> PolicyError:
     if error.context_mark and mark.index >= len(text):
         mark = error.context_mark
     rest = text[mark.index :]
-    if rest.startswith("\t"):
+    # The parser often trips a line after the one that misled it.
+    nearby = text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]
+    if rest.startswith("```"):
+        hint = "Remove the ``` lines around it."
+    elif any(":\xa0" in line or line.lstrip(" ").startswith("\xa0") for line in nearby):
+        hint = "This line or the one before has a no-break space, as in text from a web page. Retype it."
+    elif any(line.lstrip().startswith("//") for line in nearby):
+        hint = "A comment starts with #, not //."
+    elif rest.startswith("\t"):
         hint = "Use spaces here, not tabs."
     elif text[: mark.index].endswith("$"):
         hint = UNQUOTED_TEMPLATE

@@ -20,7 +20,8 @@ T = TypeVar("T")
 
 def _shallow(value: T) -> T:
     """A copy of a dataclass with slots, several times as fast as `replace`: previews make many."""
-    return type(value)(*_fields_of(type(value))(value))
+    kind: Any = type(value)
+    return kind(*_fields_of(kind)(value))
 
 
 @cache

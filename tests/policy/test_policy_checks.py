@@ -1,5 +1,6 @@
 import pytest
 
+from ledger.calls.http import RESERVED_HEADERS
 from ledger.policy.check import check
 from tests.policy.samples import CLEAN, spoiled
 
@@ -51,7 +52,12 @@ def test_a_sound_policy_has_no_errors_and_no_warnings():
         (RETRIES, "on_unknown: [review, lookup]", "steps[1].do.on_unknown", "Put it last"),
         (RETRIES, "on_unknown: retry", "steps[1].do.on_unknown[0]", "not a choice"),
         (RETRIES, "headers: {Idempotency-Key: a}", "steps[1].do.headers.Idempotency-Key", "`key`"),
-        (RETRIES, "headers: {Host: a}", "steps[1].do.headers.Host", "HTTP client"),
+        *(
+            (RETRIES, f"headers: {{{name}: a}}", f"steps[1].do.headers.{name}", "HTTP client")
+            for name in sorted({"Host", "Content-Length", "Transfer-Encoding", *RESERVED_HEADERS})
+        ),
+        (RETRIES, "headers: {X-A: '${secret.A}${run.key}'}", "steps[1].do.headers.X-A", "not available here"),
+        (RETRIES, "headers: {X-A: '${secret.\"KEY\"}'}", "steps[1].do.headers.X-A", "never sent"),
         (RETRIES, "query: {api_key: abc}", "steps[1].do.query.api_key", "literal credential"),
         (RETRIES, "output: headers.Location", "steps[1].do.output", "lower case"),
         ("post: /charges", "get: /charges", "steps[1].do.body", "no body"),
@@ -128,6 +134,7 @@ def test_one_mistake_gives_one_error_with_its_place_and_a_hint(old, new, path, w
         ("body.error == 'no_such_operation'", "status == `404`", "steps[1].do.lookup.absent", "bare 404"),
         ("== 'captured'", "!= 'failed'", "steps[1].do.lookup.done", "empty answer"),
         ("2d", "1m", "steps[1].undo.on_unknown", "never time"),
+        ("zebra: 1", "zebra:1", "steps[1].do.body.zebra:1", "space after the colon"),
         (AMOUNT, "input.amount", "steps[1].do.body.amount", "not filled in"),
         (AMOUNT, "${input.amont}", "steps[1].do.body.amount", "mean `amount`"),
     ],

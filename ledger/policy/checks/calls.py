@@ -20,7 +20,17 @@ from ledger.policy.checks.references import (
 )
 from ledger.policy.expressions import MissingValue, as_template, evaluate, leaves
 from ledger.policy.problems import Path, excerpt, suggest
-from ledger.policy.schema import DEFAULT_PARTICIPANT, METHODS, Answers, Call, Kind, Lookup, Step, Target
+from ledger.policy.schema import (
+    DEFAULT_PARTICIPANT,
+    METHODS,
+    Answers,
+    Call,
+    Kind,
+    Lookup,
+    Participant,
+    Step,
+    Target,
+)
 
 FINDINGS = ("done", "absent", "refused", "pending")
 HTTP_ONLY = ("headers", "query", "form")
@@ -167,7 +177,7 @@ def _check_lookup(found: Findings, at: Path, step: Step, lookup: Lookup, sight: 
         )
         found.warn((*at, "absent"), "`absent` is judged on a bare 404.", hint)
 
-    contract = found.policy.participants.get(step.participant) if step.participant else DEFAULT_PARTICIPANT
+    contract = _contract(found, step)
     if (lookup.absent or lookup.python) and contract and "settles_within" not in contract.model_fields_set:
         found.error(
             at,
@@ -193,7 +203,7 @@ def _check_ways(found: Findings, at: Path, step: Step, call: Call) -> None:
 
 
 def _check_resend(found: Findings, at: Path, step: Step, call: Call) -> None:
-    contract = found.policy.participants.get(step.participant) if step.participant else DEFAULT_PARTICIPANT
+    contract = _contract(found, step)
     if contract is None:
         return
     if contract.idempotent_for is None:
@@ -208,3 +218,10 @@ def _check_resend(found: Findings, at: Path, step: Step, call: Call) -> None:
         found.warn(at, "There is never time to resend.", hint)
     elif call.retries == 0:
         found.warn(at, "A resend uses up a retry, and this call has none.", "Raise `retries`.")
+
+
+def _contract(found: Findings, step: Step) -> Participant | None:
+    """None if the step lacks the participant that it needs, which is reported once, elsewhere."""
+    if step.participant:
+        return found.policy.participants.get(step.participant)
+    return None if any(call.method for kind in Kind if (call := step.call(kind))) else DEFAULT_PARTICIPANT

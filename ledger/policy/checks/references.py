@@ -27,12 +27,12 @@ MEMBERS = {"run": ("id", "key", "reason", "failed_step"), "operation": ("key", "
 UNDOING = frozenset({("run", "reason"), ("run", "failed_step")})
 ACCEPTED = frozenset({("operation", "accepted")})
 CALLBACK = frozenset({("operation", "callback_url")})
-WHEN_SET = {
+WHEN_SET: dict[Fields, str] = {
     **dict.fromkeys(UNDOING, "It is set once undoing starts: use it in an undo or a correction."),
     **dict.fromkeys(ACCEPTED, "It is the pending answer: use it in the call's lookup."),
     **dict.fromkeys(CALLBACK, "Send it in the call itself."),
 }
-FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+FUNCTIONS: dict[str, Any] = Functions.FUNCTION_TABLE
 QUOTING = "Text goes in single quotes ('paid'), and numbers, true and null in backticks (`0`)."
 FORGOTTEN_BRACES = re.compile(rf"\{{*\s*((?:{'|'.join(RUN_ROOTS)}|operation|body|headers)(?:\.\w+)+)\s*\}}*")
 DECIMAL_LITERAL = re.compile(r"`\s*(-?[0-9]+\.[0-9]+)\s*`")
@@ -70,6 +70,8 @@ def check_template(found: Findings, at: Path, template: Any, sight: Sight) -> No
     for path, leaf in leaves(template, at):
         if any("${" in str(key) for key in path):
             found.error(path, "A key cannot be a template.", "Only values are filled in.")
+        elif leaf is None and ":" in str(path[-1]):
+            found.warn(path, "This is read as one key, with no value.", "Put a plain space after the colon.")
         if not isinstance(leaf, str):
             continue
         if bare := FORGOTTEN_BRACES.fullmatch(leaf):

@@ -93,7 +93,7 @@ def _check_undo(found: Findings, at: Path, step: Step, undo: Call) -> None:
     resource = reads_of(step.resource)
     named = any(path[:2] == ("steps", step.name) for path in reads) or (resource and resource <= reads)
     if undo.method and not named:
-        hint = f"Send what the step made, such as ${{steps.{step.name}.id}}, so that it cannot undo another run's."
+        hint = f"Send what the step made, such as ${{steps.{step.name}.id}}, so that it undoes no other."
         found.warn(at, "This undo does not name its own resource.", hint, lacking=at)
 
     forward = DEFAULT_RETRIES[Kind.DO] if step.do.retries is None else step.do.retries

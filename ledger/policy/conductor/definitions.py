@@ -26,8 +26,9 @@ SCRIPTS = ("JSON_JQ_TRANSFORM", "INLINE", "LAMBDA", "SET_VARIABLE")
 BRANCHES = ("SWITCH", "DECISION")
 # What an export adds about the definition itself.
 BOOKKEEPING = {
-    "version", "schemaVersion", "ownerEmail", "ownerApp", "createTime", "updateTime", "createdBy", "updatedBy",
-    "name", "description", "restartable", "enforceSchema", "evaluatorType", "expression", "caseValueParam",
+    "version", "schemaVersion", "ownerEmail", "ownerApp", "createTime", "updateTime", "createdBy",
+    "updatedBy", "name", "description", "restartable", "enforceSchema", "evaluatorType", "expression",
+    "caseValueParam",
 }  # fmt: skip
 
 
@@ -45,7 +46,9 @@ class Part(BaseModel):
 
     def unread(self) -> list[str]:
         """The settings that are set, and have no counterpart. An export writes out the empty ones too."""
-        return [key for key, value in (self.model_extra or {}).items() if value and key not in BOOKKEEPING]
+        return sorted(
+            key for key, value in (self.model_extra or {}).items() if value and key not in BOOKKEEPING
+        )
 
 
 class HttpRequest(Part):
@@ -141,4 +144,7 @@ def refusals(tasks: list[Task], *, allowed: tuple[str, ...]) -> Iterator[str]:
     for task in tasks:
         if task.type not in allowed:
             kind = kinds.get(task.type, "not an HTTP call")
-            yield f"Task {excerpt(task.ref)} is {kind} ({excerpt(task.type)}). Only a sequence of HTTP tasks can be imported."
+            yield (
+                f"Task {excerpt(task.ref)} is {kind} ({excerpt(task.type)}). "
+                "Only a sequence of HTTP tasks can be imported."
+            )

@@ -32,9 +32,9 @@ ORIGIN = re.compile(r"(https?://(?:\$\{[^}]*\}|[^/?#])+|\$\{[^}]*\})([^#]*)", re
 PER_ATTEMPT = "CPEWF_TASK_ID"
 COMMENT_WIDTH = 108
 ALWAYS = (
-    "Conductor counts every timeout and every answer but a 2xx, any 5xx included, as a failure. Here a timeout or "
-    "a 5xx is unknown: it is neither retried nor undone. If a status proves that nothing happened, declare it on "
-    "the participant, as in `answers: {busy: [503]}`.",
+    "Conductor counts every timeout and every answer but a 2xx, any 5xx included, as a failure. Here a "
+    "timeout or a 5xx is unknown: it is neither retried nor undone. If a status proves that nothing "
+    "happened, declare it on the participant, as in `answers: {busy: [503]}`.",
     "Conductor counts a 202 as done. Here it is pending, until a callback or a lookup confirms it.",
     "The files do not say how long a participant honours a key, or how to ask it what happened. Add "
     "`idempotent_for` and a `lookup` where you can, or each timeout needs a person.",
@@ -207,8 +207,8 @@ class _Import:
             undo_origin, step["undo"] = self.call(self.undos[undo], undoing=True)
             if undo_origin != origin and not self.translator.unknown:
                 raise CannotImport(
-                    f"Task {excerpt(undo)} calls {excerpt(undo_origin)}, but {excerpt(ref)} calls {excerpt(origin)}. "
-                    "A step and its undo go to one participant."
+                    f"Task {excerpt(undo)} calls {excerpt(undo_origin)}, but {excerpt(ref)} calls "
+                    f"{excerpt(origin)}. A step and its undo go to one participant."
                 )
         if is_final:
             step["irreversible"] = True
@@ -274,7 +274,8 @@ class _Import:
         for name, value in given.items():
             if PER_ATTEMPT in value and PER_ATTEMPT not in self.translator.answers:
                 self.note(
-                    f"{task.ref}: {PER_ATTEMPT} in {name} changes on every attempt, so it is no key. The operation's key is sent."
+                    f"{task.ref}: {PER_ATTEMPT} in {name} changes on every attempt, so it is no key. "
+                    "The operation's key is sent."
                 )
                 if name.lower() != KEY_HEADER.lower():
                     call.setdefault("headers", {})[name] = "${operation.key}"
@@ -285,7 +286,8 @@ class _Import:
             elif CREDENTIAL_HEADER.search(name) and "${" not in value:
                 secret = snake_case(f"{task.ref}_{name}").upper()
                 self.note(
-                    f"{task.ref}: the credential in {name}. Put the header's whole value in SAGAOPS_SECRET_{secret}."
+                    f"{task.ref}: the credential in {name}. "
+                    f"Put the header's whole value in SAGAOPS_SECRET_{secret}."
                 )
                 call.setdefault("headers", {})[name] = f"${{secret.{secret}}}"
             else:
@@ -308,7 +310,8 @@ class _Import:
             return
         if failure.name != forward.failure_workflow:
             self.note(
-                f"The workflow does not name {failure.name} as its failure workflow. Check that it is the right file."
+                f"The workflow does not name {failure.name} as its failure workflow. "
+                "Check that it is the right file."
             )
         self.note_unread(failure.name, failure)
         self.note(

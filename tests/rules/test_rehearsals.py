@@ -1,0 +1,83 @@
+import pytest
+
+from ledger.policy.limits import MAX_STEPS
+from ledger.rules.terms import Terms
+from ledger.simulator import drills, whatif
+from ledger.simulator.drills import Drill, Mode
+from ledger.simulator.whatif import Fault
+from ledger.simulator.world import World
+from tests.rules.saga import LOOKUP, Saga, step
+
+
+def booking(**charge):
+    return Saga(
+        step("hold", resource="${steps.hold.id}"),
+        step("charge", charge, when="input.amount > `0`"),
+        step("email", irreversible=True),
+    ).policy
+
+
+def statuses(sheet, name):
+    return [cell.status for cell in sheet[name].values()]
+
+
+def test_the_what_if_table_says_what_is_sent_and_where_the_run_ends():
+    table = whatif.table(booking())
+    assert [cell.sentence for cell in table["charge"].values()] == [
+        "Undo hold; the run ends compensated.",
+        "Send nothing more; a case opens (outcome unknown).",
+        "Send nothing more; a case opens (undo failed).",
+        "Send nothing more; a case opens (undo unknown).",
+        "Let charge finish, then undo charge and hold; the run ends compensated.",
+    ]
+    assert table["email"][Fault.CANCEL].outcome.cause == "irreversible"
+    assert table["email"][Fault.UNDO_REFUSED].outcome is None
+
+
+def test_adding_a_lookup_changes_one_cell():
+    old, new = whatif.table(booking()), whatif.table(booking(lookup=LOOKUP, retries=0))
+    assert whatif.changed(old, new) == [("charge", Fault.TIMED_OUT)]
+    assert new["charge"][Fault.TIMED_OUT].sentence == (
+        "If it went through: look up charge, then send email; the run ends completed. "
+        "If not: look up charge, then undo hold; the run ends compensated."
+    )
+
+
+def test_sharing_work_between_cells_changes_none_of_them(monkeypatch):
+    policies = [World(seed).policy for seed in range(120)]
+    shared = list(map(whatif.table, policies))
+    monkeypatch.setattr(whatif, "_point", lambda bench, errand: None)
+    assert list(map(whatif.table, policies)) == shared
+
+
+def test_the_longest_policy_gets_its_table_in_short_sentences():
+    table = whatif.table(Saga(*(step(f"s{number}") for number in range(MAX_STEPS))).policy)
+    assert table["s9"][Fault.REFUSED].sentence == "Undo 9 steps, from s8 to s0; the run ends compensated."
+
+
+def test_a_sheet_is_pending_until_it_is_run_and_a_rehearsal_is_marked_simulated():
+    blank, sheet = drills.blank(booking(), Mode.REAL), drills.rehearse(booking())
+    assert statuses(blank, "hold") == [*["pending"] * 4, "not_applicable"]
+    assert statuses(sheet, "hold") == [*["passed"] * 4, "not_applicable"]
+    assert statuses(sheet, "email") == ["passed", "not_applicable", "passed", "not_applicable", "passed"]
+    assert {cell.mode for row in sheet.values() for cell in row.values()} == {"simulated"}
+
+
+def test_an_undo_that_does_not_name_its_own_resource_fails_its_drill():
+    sheet = drills.rehearse(Saga(step("hold", undo={"post": "/release-latest"})).policy)
+    assert sheet["hold"][Drill.CONCURRENT_CHANGE].status == "failed"
+
+
+def test_a_drill_fails_if_a_resend_takes_effect_twice(monkeypatch):
+    monkeypatch.setattr(Terms, "can_resend", lambda terms, operation, when: True)
+    cell = drills.rehearse(booking(on_unknown="resend"))["charge"][Drill.UNCERTAIN_CALL]
+    assert (cell.status, "2 times" in cell.evidence) == ("failed", True)
+
+
+@pytest.mark.parametrize("first", [0, 60])
+def test_any_policy_can_be_rehearsed_and_sound_ones_pass(first):
+    for seed in range(first, first + 60):
+        for row in drills.rehearse(World(seed).policy).values():
+            assert [cell.evidence for cell in row.values() if cell.status in ("failed", "pending")] == [], (
+                seed
+            )

@@ -1,0 +1,260 @@
+"""Rules 1 to 3 and 5 to 8: what is sent again, and what settles a doubt."""
+
+from dataclasses import replace
+
+import pytest
+
+from ledger.calls.failures import no_answer_in
+from ledger.policy.messages import Reply
+from ledger.policy.schema import Kind
+from ledger.rules import restore
+from tests.rules.saga import BUSY, LOOKUP, OK, PENDING, REFUSED, TIMEOUT, Saga, found, reply, step
+
+RESEND = {"on_unknown": "resend"}
+
+
+def resending(life="1h", **do):
+    return Saga(step("charge", RESEND | do), contract={"idempotent_for": life})
+
+
+def looking(**do):
+    return Saga(step("charge", {"lookup": LOOKUP, **do}))
+
+
+def look_until_settled(saga, finding):
+    while saga.run.steps["charge"].do.in_doubt:
+        saga.answer(found(finding))
+    return saga
+
+
+def test_every_attempt_carries_the_same_key_and_bytes():
+    saga = Saga(step("charge", {"body": "${input.amount}"})).answer(BUSY)
+    saga.run.input = {"amount": 6}
+    (first, _), (second, _) = saga.answer(OK).errands
+    assert first.request == second.request
+    assert (first.request.headers["Idempotency-Key"], first.request.body) == ("order:ORD-1:charge", "5")
+
+
+def test_a_key_that_another_run_has_used_opens_a_case_before_anything_is_sent():
+    saga = Saga(step("charge"))
+    saga.around = replace(saga.around, key_is_taken=lambda participant, key: True)
+    assert (saga.rest(), saga.cause.kind, saga.states) == ("needs_review", "key_clash", [])
+
+
+def test_a_do_gets_two_retries_and_an_undo_five():
+    saga = Saga(step("reserve"), step("charge")).answer(OK, *[BUSY] * 9)
+    assert saga.rest() == "needs_review"
+    assert saga.calls == ["do reserve", *["do charge"] * 3, *["undo reserve"] * 6]
+    assert saga.cause.summary == (
+        "The undo of reserve failed after 6 attempts: payments was busy (429). The reserve step still stands."
+    )
+
+
+def test_backoff_doubles_with_jitter():
+    saga = Saga(step("charge", {"backoff": "8s"})).answer(BUSY, BUSY)
+    first = saga.seconds
+    assert 8 < first <= 10
+    assert 16 < saga.answer(OK).seconds - first <= 20
+
+
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_retry_and_a_resend_both_wait_out_retry_after(status):
+    assert resending().answer(reply(status, retry_after="90"), OK).seconds == 90
+
+
+def test_busy_costs_no_retry_while_the_participant_is_paused():
+    saga = Saga(step("charge", {"retries": 0})).answer(BUSY, BUSY, OK, paused=True)
+    assert saga.rest() == "completed"
+
+
+def test_a_timeout_is_neither_repeated_nor_undone_and_the_case_says_so():
+    saga = Saga(step("reserve"), step("charge", {"retries": 3}))
+    assert saga.answer(OK, Reply(problem=no_answer_in(9.99))).rest() == "needs_review"
+    assert saga.states == ["done", "unknown"]
+    assert saga.cause.summary == (
+        "Payments did not answer within 10 s. The charge step may have gone through. "
+        "Nothing was repeated or undone."
+    )
+
+
+def test_a_call_whose_worker_was_lost_is_unknown():
+    saga = Saga(step("charge"))
+    saga.call()
+    assert (saga.rest(), saga.states) == ("needs_review", ["unknown"])
+
+
+def test_resends_use_up_retries_and_the_case_counts_them():
+    saga = resending(retries=1).answer(TIMEOUT, TIMEOUT)
+    assert saga.rest() == "needs_review"
+    assert saga.cause.summary.endswith("It was sent 2 times, under the same key.")
+
+
+@pytest.mark.parametrize(("waited", "resent"), [(110, True), (111, False)])
+def test_a_resend_needs_timeout_and_settles_within_left_of_the_keys_life(waited, resent):
+    saga = resending("3m").answer(TIMEOUT)
+    saga.wait(waited)
+    assert bool(saga.call()) is resent
+
+
+@pytest.mark.parametrize(("waited", "allowed"), [(110, True), (111, False)])
+def test_a_persons_resend_needs_only_the_keys_life(waited, allowed):
+    saga = Saga(step("charge", {"retries": 0}), contract={"idempotent_for": "3m"}).answer(TIMEOUT)
+    saga.rest()
+    saga.wait(waited)
+    assert (not saga.option("resume").refusal) is allowed
+
+
+def test_the_ways_out_are_tried_in_turn():
+    saga = resending(on_unknown=["resend", "lookup"], retries=1, lookup=LOOKUP)
+    assert saga.answer(TIMEOUT, TIMEOUT, found("done")).rest() == "completed"
+    assert saga.calls == ["do charge", "do charge", "look up charge"]
+
+
+@pytest.mark.parametrize("later", [BUSY, reply(401), REFUSED, Reply(problem="no connection", sent=False)])
+def test_a_later_attempt_that_did_nothing_leaves_the_step_unknown(later):
+    saga = resending(retries=1).answer(TIMEOUT, later)
+    assert (saga.rest(), saga.states) == ("needs_review", ["unknown"])
+
+
+@pytest.mark.parametrize(("answers", "state"), [([PENDING], "failed_known"), ([TIMEOUT, PENDING], "unknown")])
+def test_a_refused_callback_settles_only_a_single_attempt(answers, state):
+    saga = resending().answer(*answers)
+    saga.call_back("charge", done=False)
+    assert saga.states == [state]
+
+
+def test_a_callback_may_come_before_its_202_and_twice():
+    saga = Saga(step("charge"))
+    saga.call()
+    saga.call_back("charge", done=True)
+    saga.hear(PENDING)
+    assert saga.rest() == "completed"
+    saga.call_back("charge", done=True, output={"id": "other"})
+    assert (saga.rest(), saga.run.steps["charge"].output) == ("completed", {"id": "X-1"})
+
+
+def test_pending_is_unknown_after_confirm_within():
+    saga = Saga(step("charge")).answer(PENDING)
+    assert (saga.rest(), saga.states, saga.seconds) == ("needs_review", ["unknown"], 3600)
+
+
+@pytest.mark.parametrize(
+    ("first", "do", "quiet"),
+    [(TIMEOUT, {}, 60), (TIMEOUT, {"confirm_within": "5m"}, 300), (PENDING, {}, 3600)],
+)
+def test_absent_counts_only_once_the_operation_is_quiet(first, do, quiet):
+    saga = look_until_settled(looking(**do).answer(first), "absent")
+    assert saga.seconds == quiet
+    assert saga.answer(OK).rest() == "completed"
+
+
+def test_a_lookup_that_was_sent_too_early_proves_nothing_however_late_it_returns():
+    saga = looking().answer(TIMEOUT)
+    saga.call()
+    saga.wait(600)
+    saga.hear(found("absent"))
+    assert saga.states == ["unknown"]
+
+
+def test_lookups_go_on_until_quiet_and_for_their_tries_more():
+    saga = looking().answer(TIMEOUT)
+    while saga.call():
+        saga.hear(reply(500))
+    assert sum((began - saga.errands[0][1]).total_seconds() >= 60 for _, began in saga.errands) == 2
+    assert "Looking it up did not settle that." in saga.cause.summary
+
+
+def test_a_person_may_deny_an_operation_only_once_it_is_quiet():
+    saga = Saga(step("charge")).answer(TIMEOUT)
+    saga.rest()
+    saga.wait(59)
+    assert "1 s more" in saga.option("attest").subject("charge").cannot_deny
+    saga.wait(1)
+    assert not saga.option("attest").subject("charge").cannot_deny
+
+
+def test_a_recheck_moves_on_an_unclaimed_case_that_it_settles():
+    saga = Saga(step("charge", {"lookup": LOOKUP, "on_unknown": "review"}), review={"recheck": "10m"})
+    assert saga.answer(TIMEOUT, reply(500), found("done")).rest() == "completed"
+    assert saga.seconds == 1200
+
+
+def test_a_late_answer_settles_the_step_and_leaves_the_move_to_the_owner():
+    saga = Saga(step("charge"))
+    saga.call()
+    saga.rest()
+    seen = saga.run.version
+    saga.hear(OK)
+    assert (saga.rest(), saga.states, saga.run.version) == ("needs_review", ["done"], seen + 1)
+
+
+def test_a_done_callback_reopens_a_run_that_ended_compensated():
+    saga = look_until_settled(looking(retries=0).answer(TIMEOUT), "absent")
+    assert saga.rest() == "compensated"
+    saga.call_back("charge", done=True, output={"id": "X-1"})
+    assert (saga.rest(), saga.cause.kind, saga.states) == ("needs_review", "late_evidence", ["done"])
+    assert saga.act("compensate").answer(OK).rest() == "compensated"
+
+
+def test_a_late_first_attempt_after_a_retry_is_a_duplicate_until_someone_accounts_for_it():
+    saga = looking()
+    saga.call()
+    saga.answer(found("absent"))
+    assert look_until_settled(saga, "absent").answer(OK).rest() == "completed"
+    saga.hear(replace(OK, sent_in=saga.seconds), to=0)
+    assert (saga.rest(), saga.owed) == ("needs_review", [("duplicate", "charge")])
+    assert "twice" in saga.option("resume").refusal
+    assert saga.act("waive", "charge", "duplicate").act("resume").rest() == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("left_after", "state"), [(0, "completed"), (3000, "completed"), (7000, "needs_review")]
+)
+@pytest.mark.parametrize("answer", [OK, TIMEOUT])
+def test_a_stalled_attempt_is_judged_by_when_its_request_left(answer, left_after, state):
+    saga = resending("1h")
+    saga.call()
+    assert saga.answer(OK).rest() == "completed"
+    saga.wait(7200)
+    saga.hear(replace(answer, sent_in=left_after), to=0)
+    assert saga.rest() == state
+
+
+def test_a_run_that_met_its_deadline_is_not_undone_for_it_when_it_is_reopened():
+    saga = Saga(step("charge", RESEND), contract={"idempotent_for": "1h"}, deadline="10m")
+    saga.call()
+    saga.answer(OK).rest()
+    saga.wait(7200)
+    saga.hear(replace(OK, sent_in=7200), to=0)
+    saga.wait(60)
+    assert saga.attest("charge", "duplicate", happened=False).act("resume").rest() == "completed"
+
+
+@pytest.fixture
+def restored():
+    saga = Saga(step("reserve", undo={"lookup": LOOKUP}), step("charge"), step("ship")).answer(OK)
+    restore.quarantine(saga.run, saga.policy, saga.now)
+    return saga
+
+
+def test_after_a_restore_the_doubt_spreads_as_it_is_cleared_up(restored):
+    assert restored.states == ["compensation_unknown", "unknown"]
+    restored.attest("charge", happened=True, output={"id": "X-2"})
+    assert restored.states == ["compensation_unknown", "compensation_unknown", "unknown"]
+    assert restored.option("resume").refusal
+    assert restored.option("compensate").refusal
+
+
+def test_after_a_restore_absence_counts_once_a_call_in_flight_would_have_settled(restored):
+    restored.wait(69)
+    assert restored.option("attest").subject("charge").cannot_deny
+    restored.wait(1)
+    restored.attest("charge", happened=False).attest("reserve", happened=False)
+    assert restored.act("resume").answer(OK, OK).rest() == "completed"
+
+
+def test_evidence_of_a_presumed_undo_is_kept_even_after_it_was_ruled_out(restored):
+    restored.wait(70)
+    restored.attest("reserve", happened=False)
+    restored.call_back("reserve", kind=Kind.UNDO, done=True)
+    assert (restored.states[0], restored.cause.kind) == ("compensated", "late_evidence")
