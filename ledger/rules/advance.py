@@ -63,12 +63,12 @@ def advance(run: Snapshot, policy: Policy, around: Surroundings, *, now: datetim
         if result:
             if was_queued and run.state is RunState.RUNNING and not run.events:
                 run.record(EventKind.BEGAN, now)
-            return _minding_deadline(run, result)
+            return _minding_deadline(run, result, now)
 
 
-def _minding_deadline(run: Snapshot, wait: Wait) -> Wait:
+def _minding_deadline(run: Snapshot, wait: Wait, now: datetime) -> Wait:
     deadline = run.progress.deadline_at
-    if deadline and run.state is RunState.RUNNING and not run.progress.stop:
+    if deadline and deadline > now and run.state is RunState.RUNNING and not run.progress.stop:
         return replace(wait, until=min(wait.until or deadline, deadline))
     return wait
 

@@ -83,7 +83,9 @@ class Word:
     reason: str = ""
 
     def payload(self, **more: Any) -> Payload | None:
-        head = {name: value for name, value in {"reason": self.reason, **more}.items() if value}
+        head = {
+            name: value for name, value in {"reason": self.reason, **more}.items() if value not in (None, "")
+        }
         return Payload(head) if head else None
 
 

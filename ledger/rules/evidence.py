@@ -51,7 +51,9 @@ def hear_callback(
     now: datetime,
 ) -> None:
     with _weighing(run, policy, terms, now) as finding:
-        finding.callback(issue, done, output)
+        # After a restore, word of an undo can come while its step is in doubt. The undo's turn will come.
+        if finding.record.operation(terms.kind) or finding.record.do.done:
+            finding.callback(issue, done, output)
         verdict = Verdict.DONE if done else Verdict.REFUSED
         finding.journal(EventKind.CALLBACK, Payload(body=body), verdict=verdict)
 
@@ -208,9 +210,10 @@ class Finding:
                 self._nothing_happened(verdict, Source.LOOKUP, heard)
         elif operation.done:
             # Once its undo has begun, a step should look gone; and a participant may forget an old key.
-            attested = operation.source is Source.ATTESTATION and bool(self._live_attempts())
+            attested = operation.source is Source.ATTESTATION
             gone = verdict is Verdict.REFUSED or (verdict is Verdict.ABSENT and quiet and attested)
-            if gone and operation is self.record.latest:
+            by_hand = attested and not self._live_attempts()  # So not under the key that was looked up.
+            if gone and not by_hand and operation is self.record.latest:
                 self._refute(Source.LOOKUP, verdict, heard)
         elif verdict is Verdict.PENDING and operation.attempts:
             attempt = operation.attempts[-1]

@@ -13,7 +13,9 @@ from ledger.simulator.world import World
 
 def survey(seeds: range) -> int:
     tally: Counter[str] = Counter()
-    for seed in seeds:
+    for played, seed in enumerate(seeds):
+        if played and not played % 10_000:
+            print(f"{played:,} runs so far", file=sys.stderr)
         world = World(seed)
         try:
             world.play()

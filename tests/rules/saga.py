@@ -110,7 +110,7 @@ class Saga:
         return option(action, self.run, self.policy, self.around, now=self.now, **more)
 
     def act(self, action, name=None, operation=None, **more):
-        offer = self.option(action)
+        offer = self.option(action.removeprefix("ask_"))
         assert not offer.refusal, offer.refusal
         subject = [offer.subject(name, operation)] if name else []
         getattr(decisions, action)(self.run, self.policy, *subject, WORD, self.now, **more)

@@ -1,5 +1,5 @@
 import json
-from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from django_fsm import TransitionNotAllowed
@@ -7,14 +7,18 @@ from django_fsm import TransitionNotAllowed
 from ledger.models.run import Run
 from ledger.models.step import Step
 from ledger.policy.check import check
-from ledger.rules import evidence
+from ledger.rules import decisions, evidence
 from ledger.rules.causes import CauseKind
 from ledger.rules.events import EventKind
 from ledger.rules.snapshot import DOUBTFUL, Operation
 from ledger.rules.states import RunState, StepState, Verdict
 from ledger.rules.terms import Terms
-from ledger.simulator.audit import Violation
+from ledger.simulator.audit import Audit, Violation
+from ledger.simulator.books import LOOKUP_TESTS
+from ledger.simulator.network import Call
+from ledger.simulator.operator import Operator
 from ledger.simulator.world import World
+from tests.rules.saga import WORD, found
 
 RUNS = 2000
 
@@ -62,16 +66,59 @@ def test_an_effect_doubled_by_a_long_stall_is_put_to_a_person(seen):
         assert any(event.data.get("duplicate") and event.actor for event in journal)
 
 
-@pytest.mark.parametrize(("model", "moves"), [(Run, "run"), (Step, "step")])
-def test_the_models_permit_every_transition_that_the_rules_make(seen, model, moves):
-    forbidden = []
-    for old, new in sorted(seen[moves]):
-        row = model(state=old.value)
-        with suppress(TransitionNotAllowed):
-            row.become(new.value)
-        if row.state != new:
-            forbidden.append(f"{old} > {new}")
-    assert forbidden == []
+def forbidden(model, moves):
+    refused = []
+    for old, new in sorted(moves):
+        try:
+            model(state=old.value).become(new.value)
+        except TransitionNotAllowed:
+            refused.append(f"{old} > {new}")
+    return refused
+
+
+def test_the_models_permit_every_transition_that_the_rules_make(seen):
+    assert forbidden(Run, seen["run"]) + forbidden(Step, seen["step"]) == []
+
+
+def spread_falsehoods(patch):
+    """While the storm lasts, participants and people often say what is not so. The books no longer judge."""
+    call_back, look_up, attest = Call._call_back, Call._look_up, Operator._attest
+
+    def lies(luck):
+        return not luck.calm and luck.random() < 0.4
+
+    def false_callback(call, job):
+        said = call.luck.choice((Verdict.DONE, Verdict.REFUSED)) if lies(call.luck) else job.state
+        call_back(call, replace(job, state=said))
+
+    def false_lookup(call):
+        if not lies(call.luck):
+            return look_up(call)
+        return call._answer(found(call.luck.choice(list(LOOKUP_TESTS))), call.agenda.now)
+
+    def false_attestation(operator, subject):
+        world, luck = operator.world, operator.luck
+        if not lies(luck):
+            return attest(operator, subject)
+        said = {"happened": bool(subject.cannot_deny) or luck.random() < 0.5, "output": {"id": "guess"}}
+        with world.commit() as run:
+            return decisions.attest(run, world.policy, subject, WORD, world.agenda.now, evidence="", **said)
+
+    patch.setattr(Call, "_call_back", false_callback)
+    patch.setattr(Call, "_look_up", false_lookup)
+    patch.setattr(Operator, "_attest", false_attestation)
+    for judgement in ("intent", "effect", "_check_step", "_check_end"):
+        patch.setattr(Audit, judgement, lambda *given, **more: None)
+
+
+def test_runs_still_end_by_permitted_transitions_when_participants_and_people_are_wrong(monkeypatch):
+    spread_falsehoods(monkeypatch)
+    audits = [play(seed).audit for seed in range(600)]
+    steps = {move for audit in audits for move in audit.step_moves}
+    assert (StepState.DONE, StepState.FAILED_KNOWN) in steps
+    assert (
+        forbidden(Run, {move for audit in audits for move in audit.run_moves}) + forbidden(Step, steps) == []
+    )
 
 
 def test_a_seed_always_tells_the_same_story():

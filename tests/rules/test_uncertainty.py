@@ -8,6 +8,8 @@ from ledger.calls.failures import no_answer_in
 from ledger.policy.messages import Reply
 from ledger.policy.schema import Kind
 from ledger.rules import restore
+from ledger.rules.advance import advance
+from ledger.rules.moves import Wait
 from tests.rules.saga import BUSY, LOOKUP, OK, PENDING, REFUSED, TIMEOUT, Saga, found, reply, step
 
 RESEND = {"on_unknown": "resend"}
@@ -228,6 +230,30 @@ def test_a_run_that_met_its_deadline_is_not_undone_for_it_when_it_is_reopened():
     saga.hear(replace(OK, sent_in=7200), to=0)
     saga.wait(60)
     assert saga.attest("charge", "duplicate", happened=False).act("resume").rest() == "completed"
+
+
+def test_a_refused_callback_overturns_a_step_that_was_attested_as_done():
+    saga = Saga(step("charge")).answer(TIMEOUT)
+    saga.rest()
+    assert saga.attest("charge", happened=True).act("resume").rest() == "completed"
+    saga.call_back("charge", done=False)
+    assert (saga.rest(), saga.cause.kind, saga.states) == ("needs_review", "late_evidence", ["failed_known"])
+
+
+def test_a_lookup_of_a_refused_key_says_nothing_against_what_was_then_done_by_hand():
+    saga = looking(on_unknown="review").answer(TIMEOUT)
+    saga.rest()
+    saga.wait(60)
+    saga.act("ask_lookup").attest("charge", happened=False).attest("charge", happened=True)
+    assert saga.answer(found("refused")).states == ["done"]
+
+
+def test_a_lookup_that_waits_for_a_paused_participant_is_not_due_at_a_deadline_that_has_passed():
+    saga = Saga(step("charge", {"lookup": LOOKUP, "on_unknown": "review"}), deadline="1m").answer(TIMEOUT)
+    saga.rest()
+    saga.around = replace(saga.around, take_turn=lambda terms, now: Wait(None, "pause"))
+    saga.act("ask_lookup").attest("charge", happened=True).act("resume").wait(120)
+    assert advance(saga.run, saga.policy, saga.around, now=saga.now) == Wait(None, "pause")
 
 
 @pytest.fixture
