@@ -8,6 +8,7 @@ from sagaops.api import api
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
     path("api/v1/", api.urls),
+    path("", include("ledger.api.inbound")),
     path("", include("review.urls")),
 ]
 

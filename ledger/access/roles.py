@@ -23,3 +23,4 @@ _DUTIES = {
 
 STAFF = (Role.OPERATOR, Role.AUDITOR, Role.ADMIN)
 EVERYONE = (*STAFF, Role.SERVICE)
+MAY_STOP = (Role.OPERATOR, Role.ADMIN)  # Halt a workflow, or pause a participant.

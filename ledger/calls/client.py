@@ -12,7 +12,7 @@ from ledger.policy.schema import Participant
 
 logger = logging.getLogger(__name__)
 
-_TRACEPARENT = re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
+TRACEPARENT = re.compile(r"[0-9a-f]{2}-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}")
 
 
 def obstacle(request: Request, participant: Participant) -> str | None:
@@ -61,7 +61,7 @@ def _send_http(
     revealed: set[str] = set()
     outgoing, issuer = _prepare(request, participant, revealed)
     # A bad trace id is no reason to hold up a payment.
-    if _TRACEPARENT.fullmatch(traceparent):
+    if TRACEPARENT.fullmatch(traceparent):
         outgoing.set_header("traceparent", traceparent)
     if issuer:
         token = issuer.token(deadline)

@@ -1,9 +1,10 @@
-"""Checking that a webhook came from the provider."""
+"""Checking that a webhook came from the provider, and signing our own."""
 
 import hmac
 import re
 import time
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
 from standardwebhooks import webhooks as standard
 
@@ -28,6 +29,16 @@ def verify(webhook: Webhook, headers: Mapping[str, str], body: bytes) -> None:
         _verify_standard(secret, folded, body)
 
 
+def sign(secret_template: str, message_id: str, body: str) -> dict[str, str]:
+    """The headers of the Standard Webhooks scheme. Raises MissingSecret."""
+    now = datetime.now(UTC)
+    return {
+        "webhook-id": message_id,
+        "webhook-timestamp": str(int(now.timestamp())),
+        "webhook-signature": _standard(secrets.reveal(secret_template)).sign(message_id, now, body),
+    }
+
+
 def _verify_stripe(secret: str, header: str, body: bytes) -> None:
     stamped = re.search(r"(?:^|,)\s*t=([0-9]{1,12})\s*(?:,|$)", header)
     if not stamped:
@@ -41,12 +52,15 @@ def _verify_stripe(secret: str, header: str, body: bytes) -> None:
         raise BadSignature(f"The signature's timestamp is more than {TOLERANCE_SECONDS} s from now.")
 
 
-def _verify_standard(secret: str, headers: dict[str, str], body: bytes) -> None:
+def _standard(secret: str) -> standard.Webhook:
     try:
-        verifier = standard.Webhook(secret)
+        return standard.Webhook(secret)
     except (ValueError, standard.EmptyWebhookSecretError):
         raise secrets.MissingSecret("the webhook's secret is not whsec_ followed by base64") from None
+
+
+def _verify_standard(secret: str, headers: dict[str, str], body: bytes) -> None:
     try:
-        verifier.verify(body, headers, json_parse=False)
+        _standard(secret).verify(body, headers, json_parse=False)
     except standard.WebhookVerificationError as error:
         raise BadSignature(f"{str(error).capitalize()}.") from None

@@ -73,7 +73,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 def is_from_a_program(request: HttpRequest) -> bool:
     if request.path == reverse("api:openapi-view"):
         return False
-    return request.path.startswith(reverse("api:api-root")) or request.content_type == "application/json"
+    for_programs = (reverse("api:api-root"), "/callbacks/", "/hooks/")
+    return request.path.startswith(for_programs) or request.content_type == "application/json"
 
 
 def _ask_to_sign_in(request: HttpRequest) -> HttpResponse:

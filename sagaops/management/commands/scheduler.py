@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand
 
+from ledger import duties
 from sagaops.local.supervisor import on_stop_signal
 
 logger = logging.getLogger(__name__)
@@ -13,9 +14,7 @@ class Command(BaseCommand):
     help = "Wake workers for whatever has come due. Any number may run."
 
     def handle(self, **options: Any) -> None:
-        from ledger import sweep
-
         stop = threading.Event()
         on_stop_signal(stop.set)
         logger.info("Scheduler ready")
-        sweep.run_forever(stop)
+        duties.run_forever(stop)

@@ -1,0 +1,124 @@
+from dataclasses import asdict
+from datetime import datetime
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Router, Schema, Status
+
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import EVERYONE, MAY_STOP, STAFF, Role
+from ledger.api.auth import allow
+from ledger.api.fields import Reasoned, Words
+from ledger.api.paging import Page, PageOf, Paging, paginate
+from ledger.commands import publishing
+from ledger.models import Participant, PolicyVersion, Workflow
+from ledger.stops import halts, pauses
+
+router = Router(tags=["workflows"])
+
+POLICY_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {
+            "application/yaml": {"schema": {"type": "string"}},
+            "application/json": {"schema": {"type": "object"}},
+        },
+    }
+}
+
+
+class Publishing(Schema):
+    reason: Words = ""
+
+
+class WorkflowOut(Schema):
+    name: str
+    description: str = Field(validation_alias="spec.description")
+    version: int = Field(validation_alias="policy.version")
+    halted: bool
+    halted_at: datetime | None
+    halted_by: str = Field(description="Empty if it halted itself.")
+    halt_reason: str
+
+
+class WarningOut(Schema):
+    path: str
+    line: int
+    message: str
+    hint: str
+
+
+class PublishedOut(WorkflowOut):
+    warnings: list[WarningOut]
+
+
+class VersionOut(Schema):
+    version: int
+    author: str
+    reason: str
+    published_at: datetime
+    source: str
+
+
+class ParticipantOut(Schema):
+    name: str
+    paused: bool
+    paused_at: datetime | None
+    paused_by: str = Field(description="Empty if it paused itself.")
+    pause_reason: str
+
+
+@router.get("/workflows", auth=allow(*EVERYONE), response=PageOf[WorkflowOut])
+def list_workflows(request: ActorRequest, paging: Query[Paging]) -> Page[Workflow]:
+    workflows = Workflow.objects.select_related("policy").defer("policy__source", "policy__document")
+    return paginate(workflows.order_by("name"), cursor=paging.cursor, limit=paging.limit)
+
+
+@router.get("/workflows/{name}", auth=allow(*EVERYONE), response=WorkflowOut)
+def get_workflow(request: ActorRequest, name: str) -> Workflow:
+    return get_object_or_404(Workflow, name=name)
+
+
+@router.put(
+    "/workflows/{name}",
+    auth=allow(Role.ADMIN),
+    response={200: PublishedOut, 201: PublishedOut},
+    openapi_extra=POLICY_BODY,
+)
+def publish_policy(request: ActorRequest, name: str, query: Query[Publishing]) -> Status[Workflow]:
+    """Publish the policy in the body: 201 for a new version, 200 if unchanged, 422 with each problem."""
+    published = publishing.publish(request.actor, request.body, name=name, reason=query.reason)
+    workflow = published.policy.workflow
+    vars(workflow)["warnings"] = [asdict(warning) for warning in published.warnings]
+    return Status(201 if published.created else 200, workflow)
+
+
+@router.get("/workflows/{name}/versions/{int:version}", auth=allow(*STAFF), response=VersionOut)
+def get_version(request: ActorRequest, name: str, version: int) -> PolicyVersion:
+    return get_object_or_404(PolicyVersion, workflow=name, version=version)
+
+
+@router.post("/workflows/{name}/halt", auth=allow(*MAY_STOP), response=WorkflowOut)
+def halt_workflow(request: ActorRequest, name: str, body: Reasoned) -> Workflow:
+    """New runs stay queued. Those that have started go on."""
+    return halts.halt(request.actor, get_object_or_404(Workflow, name=name).name, reason=body.reason)
+
+
+@router.post("/workflows/{name}/unhalt", auth=allow(*MAY_STOP), response=WorkflowOut)
+def unhalt_workflow(request: ActorRequest, name: str, body: Reasoned) -> Workflow:
+    return halts.unhalt(request.actor, get_object_or_404(Workflow, name=name).name, reason=body.reason)
+
+
+@router.get("/participants", auth=allow(*EVERYONE), response=PageOf[ParticipantOut])
+def list_participants(request: ActorRequest, paging: Query[Paging]) -> Page[Participant]:
+    return paginate(Participant.objects.order_by("name"), cursor=paging.cursor, limit=paging.limit)
+
+
+@router.post("/participants/{name}/pause", auth=allow(*MAY_STOP), response=ParticipantOut)
+def pause_participant(request: ActorRequest, name: str, body: Reasoned) -> Participant:
+    """Calls to it wait, in every workflow, and use no retries."""
+    return pauses.pause(request.actor, get_object_or_404(Participant, name=name).name, reason=body.reason)
+
+
+@router.post("/participants/{name}/unpause", auth=allow(*MAY_STOP), response=ParticipantOut)
+def unpause_participant(request: ActorRequest, name: str, body: Reasoned) -> Participant:
+    return pauses.unpause(request.actor, get_object_or_404(Participant, name=name).name, reason=body.reason)

@@ -1,0 +1,93 @@
+"""Publishing a policy as its workflow's next version."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from ledger.access import audit
+from ledger.access.audit import Actor
+from ledger.calls import hosts, python, secrets
+from ledger.matrix import rows_of
+from ledger.models import Participant, PolicyVersion, RecoveryRule, Workflow
+from ledger.policy.check import Report, check
+from ledger.policy.load import to_document
+from ledger.policy.problems import PolicyError, Problem
+from ledger.policy.source import read
+from ledger.policy.values import to_json
+from ledger.rules.decisions import NotAllowed
+
+
+class Outdated(NotAllowed):
+    """A draft was based on a version that is no longer the latest."""
+
+
+@dataclass(frozen=True)
+class Published:
+    policy: PolicyVersion
+    created: bool
+    warnings: list[Problem]
+
+
+def check_here(source: bytes | str) -> Report:
+    """Every check, including those against this installation's hosts, variables and actions."""
+    return check(source, allow_url=hosts.allowed, env=secrets.env(), actions=python.registered())
+
+
+def publish(
+    actor: Actor,
+    source: bytes | str,
+    *,
+    reason: str = "",
+    name: str | None = None,
+    based_on: int | None = None,
+) -> Published:
+    """Raises PolicyError. A deploy may publish the same policy again, and gets no new version.
+
+    An editor passes `based_on` (0 for a new workflow); then even a changed comment makes a version.
+    """
+    report = check_here(source)
+    if not (policy := report.policy):
+        raise PolicyError(report.errors)
+    written = read(source)
+    if name not in (None, policy.workflow):
+        message = f"This is the policy of {policy.workflow}, not of {name}."
+        raise PolicyError([written.problem(("workflow",), message, "Publish it under its own name.")])
+    document = to_json(to_document(policy))
+
+    with transaction.atomic():
+        workflow, _ = Workflow.objects.select_for_update(no_key=True).get_or_create(name=policy.workflow)
+        latest = workflow.policy
+        number = latest.version if latest else 0
+        if latest and based_on not in (None, number):
+            raise Outdated(f"{latest.author} has published version {number} since this draft was begun.")
+        if latest and (latest.document == document if based_on is None else latest.source == written.text):
+            return Published(latest, False, report.warnings)
+
+        workflow.policy = version = PolicyVersion.objects.create(
+            workflow=workflow,
+            version=number + 1,
+            source=written.text,
+            document=document,
+            author=actor.name,
+            reason=reason,
+        )
+        workflow.save(update_fields=["policy"])
+        RecoveryRule.objects.bulk_create(rows_of(policy, version=version))
+        _set_rates({*policy.participants, *(latest.spec.participants if latest else ())})
+        audit.record(
+            actor, "policy.publish", target=workflow.name, reason=reason, data={"version": number + 1}
+        )
+    return Published(version, True, report.warnings)
+
+
+def _set_rates(names: set[str]) -> None:
+    """One name is one system, so the strictest rate that any workflow gives it holds for them all."""
+    Participant.objects.bulk_create([Participant(name=name) for name in sorted(names)], ignore_conflicts=True)
+    # Locked before the policies are read, so that of two publishers the second sees the first.
+    participants = list(Participant.objects.select_for_update(no_key=True).filter(name__in=names))
+    policies = [workflow.spec for workflow in Workflow.objects.all()]
+    for participant in participants:
+        contracts = [policy.participants.get(participant.name) for policy in policies]
+        intervals = [each.rate.per / each.rate.calls for each in contracts if each and each.rate]
+        participant.interval = max(intervals, default=None)
+    Participant.objects.bulk_update(participants, ["interval"])

@@ -1,0 +1,43 @@
+"""Two things that threads and background duties need of PostgreSQL."""
+
+import time
+
+from django.db import connection, models
+
+# A frozen writer is cut off after 30 s (idle_in_transaction_session_timeout), so this is rarely reached.
+LONGEST_WAIT_SECONDS = 5.0
+
+_WRITERS = """
+    SELECT virtualtransaction FROM pg_locks
+    WHERE relation = %s::text::regclass AND mode = 'RowExclusiveLock'
+        AND pid IS DISTINCT FROM pg_backend_pid()
+        AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+"""
+
+
+def release_connection() -> None:
+    """Give this thread's connection back to the pool. Do so before any wait: lanes outnumber connections."""
+    if not connection.in_atomic_block:
+        connection.close()
+
+
+def settled_id(model: type[models.Model]) -> int | None:
+    """An id of an append-only table, at or below which no row can still appear. None if a writer is stuck.
+
+    Ids are drawn before they commit, so a reader that simply followed the highest would skip some for ever.
+    """
+    highest = model._default_manager.aggregate(id=models.Max("id"))["id"] or 0
+    give_up_at = time.monotonic() + LONGEST_WAIT_SECONDS
+    writers = _writers(model)
+    while writers:
+        if time.monotonic() > give_up_at:
+            return None
+        time.sleep(0.02)
+        writers &= _writers(model)
+    return highest
+
+
+def _writers(model: type[models.Model]) -> set[str]:
+    with connection.cursor() as cursor:
+        cursor.execute(_WRITERS, [model._meta.db_table])
+        return {transaction for (transaction,) in cursor.fetchall()}

@@ -1,0 +1,46 @@
+"""A policy as its recovery matrix: a row for each step, with every default filled in."""
+
+from ledger.models import PolicyVersion, RecoveryRule
+from ledger.policy.schema import Call, Kind, Policy, Step, Target
+from ledger.rules.terms import Terms, reverse_kind
+
+
+def rows_of(policy: Policy, *, version: PolicyVersion | None = None) -> list[RecoveryRule]:
+    """Unsaved, so a draft can be drawn just as a published version is."""
+    return [_row(policy, step, position, version) for position, step in enumerate(policy.steps)]
+
+
+def describe(target: Target | None) -> str:
+    """Such as "POST /charges"."""
+    if target is None:
+        return ""
+    if isinstance(target, Call) and target.manual:
+        return f"By hand: {target.manual}"
+    return f"Python: {target.python}" if target.python else f"{target.method.upper()} {target.path}"
+
+
+def _row(policy: Policy, step: Step, position: int, version: PolicyVersion | None) -> RecoveryRule:
+    do, reverse = Terms.of(policy, step.name, Kind.DO), Terms.of(policy, step.name, reverse_kind(step))
+    return RecoveryRule(
+        policy=version,
+        position=position,
+        step=step.name,
+        participant=do.participant,
+        condition=step.when or "",
+        action=describe(step.do),
+        retries=do.retries,
+        lookup=describe(do.call.lookup),
+        on_unknown=_ways(do),
+        on_failure=step.on_failure,
+        irreversible=step.irreversible,
+        reversal=describe(step.call(reverse.kind)),
+        reversal_retries=reverse.retries,
+        reversal_lookup=describe(reverse.call.lookup),
+        reversal_on_unknown=_ways(reverse),
+        undo_after=step.undo_after,
+        evidence=step.evidence,
+    )
+
+
+def _ways(terms: Terms) -> list[str]:
+    return list(dict.fromkeys([*terms.ways, "review"]))

@@ -1,0 +1,20 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from ledger import notify
+from ledger.redaction import Redactor
+from ledger.rules.events import EventKind
+from ledger.signals import run_changed
+from ledger.store import Change
+
+
+@receiver(run_changed)
+def announce_run(change: Change, **kwargs: Any) -> None:
+    run = change.run.row
+    for event in change.events:
+        if event.kind is EventKind.ENDED:
+            output = Redactor.of(change.run).value(run.output)
+            notify.about_run("run.ended", run, f"{run.label}.", output=output)
+        elif event.kind is EventKind.CANCELLED:
+            notify.about_run("run.cancelled", run, f"Cancelled by {event.actor}.", by=event.actor)

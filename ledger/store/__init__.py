@@ -1,0 +1,25 @@
+"""The only code that writes a run, a step or the journal.
+
+A run is loaded, the rules change its snapshot, and `stage` turns the snapshot's events into a `Change`.
+`commit` writes any number of changes in one statement, each fenced on its run's journal and lease.
+"""
+
+from ledger.store.changes import Change, Lease, stage
+from ledger.store.loading import Loaded, claim, load, load_all, next_due_at
+from ledger.store.writing import commit, create, editing, has_landed, wake
+
+__all__ = [
+    "Change",
+    "Lease",
+    "Loaded",
+    "claim",
+    "commit",
+    "create",
+    "editing",
+    "has_landed",
+    "load",
+    "load_all",
+    "next_due_at",
+    "stage",
+    "wake",
+]

@@ -1,0 +1,184 @@
+"""The statements that write runs. Rows travel as JSON, so one prepared statement serves any batch."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import QuerySet
+from pydantic_core import to_json
+
+from ledger import bell, clock
+from ledger.models import Entry, Run
+from ledger.rules.moves import Wait
+from ledger.rules.next_move import next_move
+from ledger.rules.states import ENDED
+from ledger.signals import run_changed
+from ledger.store.changes import Change, stage
+from ledger.store.loading import Loaded, load
+
+# Sibling CTEs run even when their run's does nothing, so each keeps to the ids that `written` returns.
+_APPEND_ENTRIES = """
+    INSERT INTO ledger_entry
+        (run_id, seq, at, kind, step, operation, actor, run_state, step_state, data, sealed, digest, hash)
+    SELECT run_id, seq, at, kind, step, operation, actor, run_state, step_state, data,
+        decode(sealed, 'hex'), decode(digest, 'hex'), decode(hash, 'hex')
+    FROM json_to_recordset(%(entries)s::json) AS new (
+        run_id uuid, seq int, at timestamptz, kind text, step text, operation text, actor text,
+        run_state text, step_state text, data jsonb, sealed text, digest text, hash text
+    )
+    WHERE run_id IN (SELECT id FROM written)
+"""
+
+_CREATE = f"""
+    WITH written AS (
+        INSERT INTO ledger_run (
+            id, workflow_id, policy_id, key, input_digest, traceparent, state, progress, output_json,
+            case_version, seq, head, due_at, held_by, created_at, attended
+        )
+        SELECT id, workflow_id, policy_id, key, decode(input_digest, 'hex'), traceparent, state, progress,
+            output_json, 0, seq, decode(head, 'hex'), due_at, held_by, created_at, false
+        FROM json_to_recordset(%(runs)s::json) AS new (
+            id uuid, workflow_id text, policy_id uuid, key text, input_digest text, traceparent text,
+            state text, progress text, output_json text, seq int, head text, due_at timestamptz,
+            held_by text, created_at timestamptz
+        )
+        ORDER BY workflow_id, key, id  -- Two batches that share keys take them in one order: no deadlock.
+        ON CONFLICT (workflow_id, key) DO NOTHING
+        RETURNING id
+    ), entries AS ({_APPEND_ENTRIES}), terms AS (
+        INSERT INTO ledger_searchterm (term, run_id)
+        SELECT term, run_id FROM json_to_recordset(%(terms)s::json) AS new (term text, run_id uuid)
+        WHERE run_id IN (SELECT id FROM written)
+    )
+    SELECT id FROM written
+"""
+
+# A run that someone has locked is skipped like one that has changed, so it cannot hold up its batch.
+_COMMIT = f"""
+    WITH written AS (
+        UPDATE ledger_run AS run SET
+            policy_id = new.policy_id, state = new.state, progress = new.progress,
+            output_json = new.output_json, case_id = new.case_id, case_version = new.case_version,
+            seq = new.seq, head = decode(new.head, 'hex'), due_at = new.due_at, lease = new.lease,
+            held_by = new.held_by, ended_at = new.ended_at, unknown_at = new.unknown_at,
+            attended = new.attended, erased_at = new.erased_at
+        FROM json_to_recordset(%(runs)s::json) AS new (
+            id uuid, after_seq int, under_lease uuid, policy_id uuid, state text, progress text,
+            output_json text, case_id uuid, case_version int, seq int, head text, due_at timestamptz,
+            lease uuid, held_by text, ended_at timestamptz, unknown_at timestamptz, attended bool,
+            erased_at timestamptz
+        )
+        WHERE run.id = ANY(ARRAY(
+                SELECT id FROM ledger_run WHERE id = ANY(%(ids)s::uuid[]) FOR NO KEY UPDATE SKIP LOCKED
+            ))
+            AND run.id = new.id AND run.seq = new.after_seq AND run.lease IS NOT DISTINCT FROM new.under_lease
+        RETURNING run.id
+    ), entries AS ({_APPEND_ENTRIES}), steps AS (
+        INSERT INTO ledger_step (run_id, name, position, participant, state, resource, record)
+        SELECT run_id, name, position, participant, state, resource, record
+        FROM json_populate_recordset(NULL::ledger_step, %(steps)s::json)
+        WHERE run_id IN (SELECT id FROM written)
+        ON CONFLICT (run_id, name) DO UPDATE
+        SET state = excluded.state, resource = excluded.resource, record = excluded.record
+    ), keys AS (
+        INSERT INTO ledger_operationkey
+        SELECT * FROM json_populate_recordset(NULL::ledger_operationkey, %(keys)s::json)
+        WHERE run_id IN (SELECT id FROM written)
+    )
+    SELECT id FROM written
+"""
+
+
+def create(changes: Sequence[Change], terms: Mapping[UUID, Iterable[str]]) -> set[UUID]:
+    """Insert new runs with their first entries, and give the ids of those whose keys were free."""
+    return _write(
+        _CREATE,
+        runs=[_columns(change.run.row) for change in changes],
+        entries=[entry for change in changes for entry in change.entries],
+        terms=[{"term": term, "run_id": run_id} for run_id, found in terms.items() for term in found],
+    )
+
+
+def commit(changes: Sequence[Change]) -> set[UUID]:
+    """Write one change for each of several runs, and give the ids of those that passed their fence."""
+    assert len({change.run.row.id for change in changes}) == len(changes), "one change for each run"
+    noteworthy = [change for change in changes if change.noteworthy]
+    with transaction.atomic(savepoint=False) if noteworthy else nullcontext():
+        written = _write(
+            _COMMIT,
+            ids="{" + ",".join(change.run.snapshot.id for change in changes) + "}",
+            runs=[
+                _columns(change.run.row, after_seq=change.after_seq, under_lease=change.under_lease)
+                for change in changes
+            ],
+            entries=[entry for change in changes for entry in change.entries],
+            steps=[_columns(step) for change in changes for step in change.steps.values()],
+            keys=[key for change in changes for key in change.keys],
+        )
+        for change in noteworthy:
+            if change.run.row.id in written:
+                run_changed.send(Run, change=change)
+    return written
+
+
+def has_landed(change: Change) -> bool:
+    """Whether a change is in the journal, for one whose connection was lost as it committed."""
+    return any(
+        Entry.objects.filter(run=last.run_id, seq=last.seq, hash=last.hash).exists()
+        for last in change.entries[-1:]
+    )
+
+
+@contextmanager
+def editing(run_id: UUID) -> Iterator[Loaded]:
+    """Lock a run, for anyone but its worker, and commit whatever the block records on its snapshot.
+
+    A worker that has the run keeps it, and finds the new entries at its next commit.
+    """
+    with transaction.atomic():
+        run = load(run_id, lock=True)
+        yield run
+        if run.snapshot.events:
+            now = clock.now()
+            then = None if run.row.lease else _what_follows(run, now)
+            written = commit([stage(run, then)])
+            assert written, "the row is locked, so its fence holds"
+            if then and then.until == now:
+                bell.ring_on_commit()
+
+
+def wake(runs: QuerySet[Run], *, limit: int) -> int:
+    """Make held runs due, oldest first. One whose hold still applies will only be held again."""
+    with transaction.atomic():
+        chosen = runs.filter(lease=None).select_for_update(no_key=True, skip_locked=True)
+        ids = list(chosen.order_by("workflow_id", "id").values_list("id", flat=True)[:limit])
+        if ids:
+            bell.ring_on_commit()
+        return Run.objects.filter(id__in=ids).update(due_at=clock.now(), held_by="")
+
+
+def _what_follows(run: Loaded, now: datetime) -> Wait:
+    """A run at rest needs a worker only if the edit gave it something to do."""
+    snapshot = run.snapshot
+    if snapshot.in_review or snapshot.state in ENDED:
+        move = next_move(snapshot, run.policy, now=now)
+        if isinstance(move, Wait):
+            return move
+    return Wait(now)
+
+
+def _columns(instance: Any, **more: Any) -> dict[str, Any]:
+    return {name: value for name, value in vars(instance).items() if name[0] != "_"} | more
+
+
+def _write(statement: str, **params: Any) -> set[UUID]:
+    as_json = {
+        name: value if isinstance(value, str) else to_json(value, bytes_mode="hex").decode()
+        for name, value in params.items()
+    }
+    with connection.cursor() as cursor:
+        cursor.execute(statement, as_json)
+        return {run_id for (run_id,) in cursor.fetchall()}

@@ -1,0 +1,133 @@
+"""A journal entry as a plain sentence. It draws on no payload, so it holds no customer data."""
+
+from ledger.models import Entry
+from ledger.rules.events import EventKind as Kind
+from ledger.rules.states import Verdict
+from ledger.rules.wording import sentence
+
+NOUNS = {"do": "{}", "undo": "the undo of {}", "correct": "the correction of {}"}
+MEANINGS = {
+    Verdict.DONE: "is done",
+    Verdict.PENDING: "is accepted, but not yet confirmed",
+    Verdict.BUSY: "did nothing this time",
+    Verdict.REFUSED: "was refused",
+    Verdict.UNKNOWN: "may or may not have gone through",
+}
+FINDINGS = {
+    Verdict.DONE: "found it done",
+    Verdict.PENDING: "found it still pending",
+    Verdict.REFUSED: "found it refused",
+    Verdict.ABSENT: "found no trace of it",
+}
+ENDINGS = {
+    "completed": "The run completed: every step that applies is done.",
+    "compensated": "The run ended compensated: no effect stands.",
+    "accepted": "The run ended accepted: named effects stand.",
+}
+UNDOING = {"cancel": "the run was cancelled", "deadline": "the deadline passed"}
+
+
+def tell(entry: Entry) -> str:
+    data, who = entry.data, entry.actor
+    what = NOUNS.get(entry.operation, "{}").format(entry.step)
+    what = f"a duplicate of {what}" if data.get("duplicate") else what
+    system = data.get("participant") or "the application"
+    match entry.kind:
+        case Kind.STARTED:
+            return f"{who} started the run."
+        case Kind.BEGAN:
+            return "The run left the queue."
+        case Kind.SKIPPED:
+            return f"Skipped {what}: its condition is false."
+        case Kind.SENT:
+            attempt = f", attempt {data['attempt']}" if data["attempt"] > 1 else ""
+            return f"{'Resent' if data.get('resend') else 'Sent'} {what} to {system}{attempt}."
+        case Kind.ANSWERED:
+            late = "This came late. " if data.get("late") else ""
+            return f"{late}{sentence(data['heard'])} {_capital(what)} {MEANINGS[data['verdict']]}."
+        case Kind.LOST:
+            heard = data.get("heard", "the worker was lost during the call")
+            return f"{_capital(what)} may or may not have gone through: {heard}."
+        case Kind.LAPSED:
+            return f"{_capital(what)} is now unknown: {data['heard']}."
+        case Kind.LOOKED_UP:
+            early = data["verdict"] == Verdict.ABSENT and not data.get("quiet")
+            finding = FINDINGS.get(data["verdict"]) or f"learned nothing: {data['heard']}"
+            return f"Looked up {what}, and {finding}{', which is too early to count' if early else ''}."
+        case Kind.TASK_SET:
+            return f"Set a manual task for {what}: {data['task']}"
+        case Kind.WITHHELD:
+            return f"Withheld {what}: another run holds the same resource at {system}."
+        case Kind.ABANDONED:
+            return f"Stopped trying {what}, which had done nothing."
+        case Kind.DEADLINE_PASSED:
+            return "The deadline passed."
+        case Kind.UNDOING:
+            return f"Began undoing, because {UNDOING.get(data['because']) or data['failed'] + ' failed'}."
+        case Kind.CASE_OPENED:
+            return f"Opened a case. {data['summary']}"
+        case Kind.CASE_UPDATED:
+            return f"The case changed. {data['summary']}"
+        case Kind.MOVED_ON:
+            return "The evidence settled the case, so the run moved on."
+        case Kind.ENDED:
+            return ENDINGS[entry.run_state]
+        case Kind.PRESUMED if data.get("withdrawn"):
+            return f"{_capital(what)} turned out never to have been sent."
+        case Kind.PRESUMED:
+            return f"{_capital(what)} could have been sent after the backup, so it is unknown."
+        case Kind.CALLBACK:
+            return f"{_capital(system, always=True)} called back: {what} {MEANINGS[data['verdict']]}."
+        case Kind.WEBHOOK:
+            return f"A webhook from {system} named {what}, so it will be looked up."
+        case Kind.CANCELLED:
+            return f"{who} cancelled the run."
+        case Kind.CLAIMED:
+            return f"{who} claimed the case."
+        case Kind.RELEASED:
+            return f"{who} released the case." if who else "The claim was idle, and lapsed."
+        case Kind.ASSIGNED:
+            return f"{who} assigned the case to {data['owner']}."
+        case Kind.NOTED:
+            return f"{who} left a note."
+        case Kind.ESCALATED:
+            return "The case became overdue."
+        case Kind.PROPOSED:
+            return f"{who} proposed to {_proposal(entry, what)}."
+        case Kind.APPROVED:
+            return f"{who} approved {data['proposer']}'s proposal to {_proposal(entry, what)}."
+        case Kind.REJECTED if who == data["proposer"]:
+            return f"{who} withdrew the proposal to {_proposal(entry, what)}."
+        case Kind.REJECTED:
+            return f"{who} rejected {data['proposer']}'s proposal to {_proposal(entry, what)}."
+        case Kind.LOOKUP_ASKED:
+            return f"{who} asked for a lookup of {what}."
+        case Kind.ATTESTED:
+            return f"{who} attested that {what} {'happened' if data['happened'] else 'did not happen'}."
+        case Kind.WAIVED:
+            return f"{who} waived {what}, accepting it as it is."
+        case Kind.REISSUED:
+            return f"{who} gave {what} a new key."
+        case Kind.REPINNED:
+            return (
+                f"{who} moved the run from version {data['was']} of its policy to version {data['version']}."
+            )
+        case Kind.RESUMED:
+            overriding = f", overriding its {data['overrides']}" if data["overrides"] else ""
+            return f"{who} resumed the run{overriding}."
+        case Kind.COMPENSATE_ASKED:
+            return f"{who} chose to compensate."
+        case Kind.RETRY_ASKED:
+            return f"{_capital(what)} will be sent again."
+        case Kind.ERASED:
+            return f"{who or 'The retention period'} erased the run's customer data."
+    return sentence(entry.kind)
+
+
+def _proposal(entry: Entry, what: str) -> str:
+    return f"{entry.data['action']} {what}".strip()
+
+
+def _capital(words: str, *, always: bool = False) -> str:
+    """A step's own name keeps its spelling at the start of a sentence."""
+    return words[:1].upper() + words[1:] if always or " " in words else words

@@ -1,0 +1,154 @@
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated, Any, Literal
+from uuid import UUID
+
+from django.db.models import Q
+from django.shortcuts import get_object_or_404
+from ninja import Field, FilterLookup, FilterSchema, Query, Router, Schema, Status
+
+from ledger import clock, store
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import STAFF, Role
+from ledger.api.auth import allow
+from ledger.api.fields import Words
+from ledger.api.paging import PageOf, Paging, paginate
+from ledger.policy.limits import MAX_COUNT
+from ledger.redaction import Redactor
+from ledger.rules.causes import CauseKind
+from ledger.rules.obligations import obligations
+from review import actions
+from review.models import Case
+from review.models.case import CaseState
+from review.options import ACTIONS, Desk
+
+router = Router(tags=["cases"])
+
+Action = Literal[ACTIONS]  # type: ignore[valid-type]
+
+
+class ActionIn(Schema, extra="forbid"):
+    version: int = Field(description="The case's, as you saw it.")
+    reason: Words = Field("", description="For all but claim and lookup. For a note, the note.")
+    step: str = Field("", description="For attest, waive and reissue.")
+    operation: Literal["do", "undo", "correct", "duplicate"] | None = Field(
+        None, description="Which of the step's operations. By default, the one in doubt."
+    )
+    happened: bool | None = Field(None, strict=True, description="For attest.")
+    evidence: Words = Field("", description="For attest: what you saw, and where.")
+    output: Any = Field(None, description="For attest: the values that later calls need.")
+    to: str = Field("", description="For assign: an operator's name.")
+    policy_version: int | None = Field(
+        None, ge=1, le=MAX_COUNT, description="For repin. By default, the latest."
+    )
+
+
+class CauseOut(Schema):
+    kind: CauseKind
+    question: str
+    summary: str
+    step: str
+    operation: str | None
+    participant: str
+
+
+class ObligationOut(Schema):
+    kind: str
+    step: str
+    operation: str
+    participant: str
+    key: str
+    text: str
+
+
+class ProposalOut(Schema):
+    action: str
+    step: str
+    proposer: str
+    proposed_at: datetime
+
+
+class CaseSummaryOut(Schema):
+    id: UUID
+    run: UUID
+    workflow: str
+    key: str
+    state: CaseState
+    version: int
+    owner: str | None
+    team: str
+    cause: CauseOut
+    opened_at: datetime
+    due_at: datetime
+    resolved_at: datetime | None
+
+
+class CaseOut(CaseSummaryOut):
+    obligations: list[ObligationOut]
+    actions: list[Action] = Field(description="What you may do now.")
+    refusals: dict[str, str] = Field(description="Why not, for each of the others.")
+    previews: dict[str, str] = Field(description="The calls that resume and compensate would make.")
+    proposal: ProposalOut | None
+
+
+class CaseFilter(FilterSchema):
+    state: CaseState | None = None
+    open: bool | None = Field(None, description="True for every state but resolved.")
+    workflow: str | None = None
+    key: str | None = None
+    run: UUID | None = None
+    team: str | None = None
+    participant: str | None = None
+    step: str | None = None
+    owner: str | None = None
+    cause: Annotated[CauseKind | None, FilterLookup("kind")] = None
+
+    def filter_open(self, value: bool | None) -> Q:
+        return Q() if value is None else Q(resolved_at__isnull=value)
+
+
+@router.get("/cases", auth=allow(*STAFF), response=PageOf[CaseSummaryOut])
+def list_cases(request: ActorRequest, filters: Query[CaseFilter], paging: Query[Paging]) -> dict[str, Any]:
+    """Oldest first."""
+    page = paginate(filters.filter(Case.objects.order_by("id")), cursor=paging.cursor, limit=paging.limit)
+    return {"items": [_summary(case) for case in page.items], "next": page.next}
+
+
+@router.get("/cases/{uuid:case_id}", auth=allow(*STAFF), response=CaseOut)
+def get_case(request: ActorRequest, case_id: UUID) -> dict[str, Any]:
+    return _in_full(request, get_object_or_404(Case, id=case_id))
+
+
+@router.post(
+    "/cases/{uuid:case_id}/{action}",
+    auth=allow(Role.OPERATOR, Role.ADMIN),
+    response={200: CaseOut, 202: CaseOut},
+)
+def act_on_case(
+    request: ActorRequest, case_id: UUID, action: Action, body: ActionIn
+) -> Status[dict[str, Any]]:
+    """202 if a worker or a second operator has yet to finish it. 409 if it is stale, or not allowed now."""
+    intent = actions.Intent(action=action, **body.model_dump(exclude={"version"}))
+    case = actions.perform(request.actor, case_id, intent, version=body.version)
+    proposed = case.state == CaseState.AWAITING_APPROVAL and action != "note"
+    return Status(202 if action == "lookup" or proposed or case.resolved_at else 200, _in_full(request, case))
+
+
+def _summary(case: Case) -> dict[str, Any]:
+    return vars(case) | {"run": case.run_id, "owner": case.owner or None, "cause": case.cause}
+
+
+def _in_full(request: ActorRequest, case: Case) -> dict[str, Any]:
+    run = store.load(case.run_id)
+    desk, redactor = Desk(request.user, case, run, clock.now()), Redactor.of(run)
+    options = desk.options()
+    owed = [] if case.resolved_at else obligations(run.snapshot, run.policy)
+    return _summary(case) | {
+        "obligations": redactor.value([asdict(obligation) for obligation in owed]),
+        "actions": [name for name, option in options.items() if not option.refusal],
+        "refusals": {name: option.refusal for name, option in options.items() if option.refusal},
+        "previews": {
+            name: redactor.text(str(option.plan)) for name, option in options.items() if option.plan
+        },
+        "proposal": desk.proposal,
+    }

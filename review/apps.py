@@ -1,0 +1,9 @@
+from django.apps import AppConfig
+
+
+class ReviewConfig(AppConfig):
+    name = "review"
+
+    def ready(self) -> None:
+        # Importing these registers their receivers and duties.
+        from review import receivers, upkeep  # noqa: F401

@@ -1,0 +1,100 @@
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django_fsm import FSMField, transition
+
+from ledger import clock
+from ledger.models import Run
+from ledger.models.base import StateMachine, choices
+from ledger.policy.schema import Kind
+from ledger.rules.causes import Cause, CauseKind
+
+
+class CaseState(models.TextChoices):
+    OPEN = "open"
+    CLAIMED = "claimed"
+    ACTING = "acting"  # A worker is making the lookup that its owner asked for.
+    AWAITING_APPROVAL = "awaiting_approval"
+    RESOLVED = "resolved"
+
+
+OPEN, CLAIMED, ACTING, AWAITING_APPROVAL, RESOLVED = CaseState.values
+UNRESOLVED = Q(resolved_at=None)
+
+
+class Cases(models.QuerySet["Case"]):
+    def unresolved(self) -> "Cases":
+        return self.filter(UNRESOLVED)
+
+
+class Case(StateMachine):
+    """One stay of a run in review. It follows the run's journal, and only `review.receivers` moves it."""
+
+    id = models.UUIDField(primary_key=True)  # Ordered by time of opening.
+    run = models.ForeignKey(Run, models.DO_NOTHING, related_name="cases", db_constraint=False)
+    state = FSMField(default=OPEN, choices=CaseState.choices, protected=True)
+    version = models.IntegerField()
+    owner = models.TextField(blank=True)  # A user name. On a resolved case, who had it last.
+
+    # Copied from the run and its cause, so that the queue reads one table.
+    workflow = models.TextField()
+    key = models.TextField()
+    team = models.TextField(blank=True)
+    kind = models.TextField(choices=choices(CauseKind))
+    summary = models.TextField()
+    step = models.TextField(blank=True)
+    operation = models.TextField(blank=True)
+    participant = models.TextField(blank=True)
+
+    opened_at = models.DateTimeField()
+    due_at = models.DateTimeField()
+    touched_at = models.DateTimeField()  # When it was last given an owner, or its owner last acted.
+    escalated_at = models.DateTimeField(null=True)
+    resolved_at = models.DateTimeField(null=True)
+    resolved_by = models.TextField(blank=True)  # Empty if a recheck settled it.
+    resolution = models.TextField(blank=True)  # The kind of the journal entry that resolved it.
+
+    objects = Cases.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(name="one_open_case_per_run", fields=["run"], condition=UNRESOLVED),
+            models.CheckConstraint(
+                name="a_resolved_case_has_its_time",
+                condition=(Q(state=RESOLVED) & ~UNRESOLVED) | (~Q(state=RESOLVED) & UNRESOLVED),
+            ),
+        ]
+        indexes = [
+            models.Index(name="case_by_urgency", fields=["due_at", "id"], condition=UNRESOLVED),
+            models.Index(name="case_by_resolution", fields=["resolved_at", "id"], condition=~UNRESOLVED),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.workflow}/{self.key}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("case", args=[self.id])
+
+    @property
+    def cause(self) -> Cause:
+        operation = Kind(self.operation) if self.operation else None
+        return Cause(CauseKind(self.kind), self.summary, self.step, operation, self.participant)
+
+    @property
+    def overdue(self) -> bool:
+        return not self.resolved_at and self.due_at <= clock.now()
+
+    @transition(state, source=[CLAIMED, ACTING, AWAITING_APPROVAL], target=OPEN)
+    def release(self) -> None: ...
+
+    @transition(state, source=[OPEN, ACTING, AWAITING_APPROVAL], target=CLAIMED)
+    def rest_with_owner(self) -> None: ...
+
+    @transition(state, source=[OPEN, CLAIMED, AWAITING_APPROVAL], target=ACTING)
+    def act(self) -> None: ...
+
+    @transition(state, source=[OPEN, CLAIMED, ACTING], target=AWAITING_APPROVAL)
+    def await_approval(self) -> None: ...
+
+    @transition(state, source=[OPEN, CLAIMED, ACTING, AWAITING_APPROVAL], target=RESOLVED)
+    def resolve(self) -> None: ...

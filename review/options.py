@@ -1,0 +1,94 @@
+"""What one person may do with one case now, and why not. It draws the buttons and guards the requests.
+
+The ledger's rules say what is safe. This adds who may ask: the role, the owner, and the second pair of eyes.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+from ledger import store
+from ledger.access.models import User
+from ledger.access.roles import Role
+from ledger.models import PolicyVersion, Workflow
+from ledger.rules import allowed
+from ledger.rules.allowed import Option
+from ledger.surroundings import surroundings_of
+from review.models import Case, Proposal
+from review.models.case import CaseState
+
+ACTIONS = ("claim", "release", "assign", "note", *allowed.ACTIONS, "approve", "reject")
+# An admin works no cases, but can take one away from someone who has gone home.
+ADMINS_TOO = ("release", "assign")
+
+
+def roles_for(action: str) -> tuple[Role, ...]:
+    return (Role.OPERATOR, Role.ADMIN) if action in ADMINS_TOO else (Role.OPERATOR,)
+
+
+@dataclass
+class Desk:
+    """A case with its run, as one person finds them at one moment."""
+
+    user: User
+    case: Case
+    run: store.Loaded
+    now: datetime
+
+    def options(self) -> dict[str, Option]:
+        return {action: self.option(action) for action in ACTIONS}
+
+    def option(self, action: str) -> Option:
+        if self.case.resolved_at:
+            return Option("The case is resolved.")
+        safe = self.by_the_rules(action) if action in allowed.ACTIONS else Option()
+        return replace(safe, refusal=safe.refusal or self._why_not_you(action))
+
+    def by_the_rules(self, action: str, *, newer: PolicyVersion | None = None) -> Option:
+        """Whoever asks. `newer` is for a repin, and defaults to the latest version."""
+        run, around = self.run, surroundings_of(self.run.row)
+        newer = (newer or self.newer) if action == "repin" else None
+        spec = newer.spec if newer else None
+        return allowed.option(action, run.snapshot, run.policy, around, now=self.now, newer=spec)
+
+    def needs_approval(self, action: str) -> bool:
+        """By the latest policy too, or a run on an old version would slip past a rule added since."""
+        return action in self.run.policy.review.approve or action in self.workflow.spec.review.approve
+
+    @cached_property
+    def workflow(self) -> Workflow:
+        return self.run.row.workflow
+
+    @cached_property
+    def newer(self) -> PolicyVersion | None:
+        return self.workflow.policy if self.workflow.policy_id != self.run.row.policy_id else None
+
+    @cached_property
+    def proposal(self) -> Proposal | None:
+        waiting = self.case.state == CaseState.AWAITING_APPROVAL
+        return self.case.proposals.filter(outcome="").first() if waiting else None
+
+    def _why_not_you(self, action: str) -> str:
+        owner, mine = self.case.owner, self.case.owner == self.user.username
+        if not self.user.has_role(*roles_for(action)):
+            return "Only an operator can do this."
+        match action:
+            case "note":
+                return ""
+            case "claim":
+                return "You already have it." if mine else owner and f"{owner} has it."
+            case "release" if not owner:
+                return "Nobody has it."
+            case "release" | "assign":
+                return "" if mine or not owner or self.user.has_role(Role.ADMIN) else f"{owner} has it."
+            case "approve" | "reject" if not self.proposal:
+                return "Nothing awaits approval."
+            case "approve":
+                return "Another operator must approve your proposal." if mine else ""
+            case "reject":
+                return ""
+        if not mine:
+            return f"{owner} has it." if owner else "Claim the case first."
+        if self.proposal and action != "lookup":
+            return f"Your proposal to {self.proposal} awaits approval. Withdraw it first."
+        return ""
