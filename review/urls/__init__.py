@@ -3,4 +3,5 @@ from django.urls import include, path
 urlpatterns = [
     path("", include("review.urls.account")),
     path("", include("review.urls.people")),
+    path("", include("review.urls.queue")),
 ]
