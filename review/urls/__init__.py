@@ -4,4 +4,5 @@ urlpatterns = [
     path("", include("review.urls.account")),
     path("", include("review.urls.people")),
     path("", include("review.urls.queue")),
+    path("", include("review.urls.audit")),
 ]
