@@ -5,4 +5,6 @@ urlpatterns = [
     path("", include("review.urls.people")),
     path("", include("review.urls.queue")),
     path("", include("review.urls.audit")),
+    path("", include("review.urls.overview")),
+    path("", include("review.urls.drills")),
 ]
