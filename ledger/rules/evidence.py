@@ -259,7 +259,8 @@ class Finding:
                 )
             record.waived_by, operation.heard = "", heard
             operation.settle("done", source, self.now)
-        elif operation.source is Source.ATTESTATION:
+        elif operation.source is Source.ATTESTATION and self._live_attempts():
+            # With none, it was done by hand: an attempt that surfaces later must count as a second effect.
             operation.source = source
         self._keep_output(output)
 

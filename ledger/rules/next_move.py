@@ -157,12 +157,14 @@ def _backward(run: Snapshot, policy: Policy, now: datetime) -> Move:
     asks: list[AskPerson] = []
     for step in owed.values():
         operation = run.steps[step.name].reverse
-        in_doubt = operation and operation.in_doubt
-        if not in_doubt and any(name in owed for name in policy.undo_waits_for(step)):
+        held_back = any(name in owed for name in policy.undo_waits_for(step))
+        if held_back and not (operation and operation.in_doubt):
             continue
         match move := _reverse(Terms.of(policy, step.name, reverse_kind(step)), operation, now):
             case Wait(until) if until:
                 waits.append(until)
+            case Send() if held_back:  # A later step has turned out to be done since the first attempt.
+                continue
             case AskPerson():
                 asks.append(move)
             case _:

@@ -64,6 +64,14 @@ class Bench:
             self.now, reply = began + errand.timeout, NO_ANSWER
         if mishap is not Mishap.WORKER_LOST:
             evidence.hear(self.run, self.policy, errand, reply, began=began, now=self.now)
+        if errand.attempt is None:
+            self._skip_to_quiet(errand.terms)
+
+    def _skip_to_quiet(self, terms: Terms) -> None:
+        """Nothing changes here by itself, so the lookups in between, perhaps days of them, would agree."""
+        operation = self.run.steps[terms.step.name].operation(terms.kind)
+        if operation and operation.in_doubt:
+            self.now = max(self.now, terms.quiet_at(operation) or self.now)
 
     def go_on(self, *, until: Callable[[], bool] = lambda: False) -> None:
         """Every call from here on succeeds."""

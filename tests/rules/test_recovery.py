@@ -45,6 +45,13 @@ def test_an_undo_waits_for_a_stuck_one_unless_undo_after_frees_it(refund, owed):
     assert (free.rest(), free.owed) == ("needs_review", [(owed, "charge")])
 
 
+def test_a_resend_of_an_undo_waits_for_a_step_that_has_since_turned_out_to_be_done():
+    saga = order(contract={"idempotent_for": "1h"}).answer(OK, REFUSED, TIMEOUT)
+    saga.rest()
+    saga.attest("charge", happened=True, output={"id": "X-2"}).act("compensate").answer(BUSY, OK, OK)
+    assert (saga.calls[3:], saga.rest()) == (["undo charge", "undo charge", "undo reserve"], "compensated")
+
+
 def test_a_pending_undo_holds_the_run_until_its_callback():
     saga = order().answer(OK, REFUSED, PENDING)
     assert saga.states[0] == "compensation_requested"

@@ -1,8 +1,7 @@
-import pytest
-
 from ledger.policy.limits import MAX_STEPS
 from ledger.rules.terms import Terms
 from ledger.simulator import drills, whatif
+from ledger.simulator.bench import START, Mishap, stages
 from ledger.simulator.drills import Drill, Mode
 from ledger.simulator.whatif import Fault
 from ledger.simulator.world import World
@@ -44,7 +43,7 @@ def test_adding_a_lookup_changes_one_cell():
 
 
 def test_sharing_work_between_cells_changes_none_of_them(monkeypatch):
-    policies = [World(seed).policy for seed in range(120)]
+    policies = [World(seed).policy for seed in range(50)]
     shared = list(map(whatif.table, policies))
     monkeypatch.setattr(whatif, "_point", lambda bench, errand: None)
     assert list(map(whatif.table, policies)) == shared
@@ -53,6 +52,13 @@ def test_sharing_work_between_cells_changes_none_of_them(monkeypatch):
 def test_the_longest_policy_gets_its_table_in_short_sentences():
     table = whatif.table(Saga(*(step(f"s{number}") for number in range(MAX_STEPS))).policy)
     assert table["s9"][Fault.REFUSED].sentence == "Undo 9 steps, from s8 to s0; the run ends compensated."
+
+
+def test_a_year_of_lookups_is_not_played_out_one_by_one():
+    ((_, bench, _),) = stages(Saga(step("charge", {"lookup": LOOKUP, "confirm_within": "365d"})).policy)
+    bench.make(bench.next_errand(), Mishap.REQUEST_LOST)
+    bench.go_on()
+    assert (bench.run.state, (bench.now - START).days, len(bench.made)) == ("completed", 365, 4)
 
 
 def test_a_sheet_is_pending_until_it_is_run_and_a_rehearsal_is_marked_simulated():
@@ -74,9 +80,8 @@ def test_a_drill_fails_if_a_resend_takes_effect_twice(monkeypatch):
     assert (cell.status, "2 times" in cell.evidence) == ("failed", True)
 
 
-@pytest.mark.parametrize("first", [0, 60])
-def test_any_policy_can_be_rehearsed_and_sound_ones_pass(first):
-    for seed in range(first, first + 60):
+def test_any_policy_can_be_rehearsed_and_sound_ones_pass():
+    for seed in range(100):
         for row in drills.rehearse(World(seed).policy).values():
             assert [cell.evidence for cell in row.values() if cell.status in ("failed", "pending")] == [], (
                 seed

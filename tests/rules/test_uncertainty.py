@@ -248,6 +248,17 @@ def test_a_lookup_of_a_refused_key_says_nothing_against_what_was_then_done_by_ha
     assert saga.answer(found("refused")).states == ["done"]
 
 
+def test_a_stalled_attempt_that_lands_after_the_work_was_done_by_hand_is_a_duplicate():
+    saga = Saga(step("charge"))
+    saga.call()
+    saga.rest()
+    saga.wait(600)
+    saga.attest("charge", happened=False).attest("charge", happened=True).act("resume").rest()
+    saga.call_back("charge", done=True)
+    saga.hear(replace(PENDING, sent_in=600))
+    assert saga.owed == [("duplicate", "charge")]
+
+
 def test_a_lookup_that_waits_for_a_paused_participant_is_not_due_at_a_deadline_that_has_passed():
     saga = Saga(step("charge", {"lookup": LOOKUP, "on_unknown": "review"}), deadline="1m").answer(TIMEOUT)
     saga.rest()
