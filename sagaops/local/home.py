@@ -16,3 +16,4 @@ def move_into_demo() -> None:
         if name.startswith(("SAGAOPS_", "CELERY_", "DATABASE_URL")) and name not in DEMO_INHERITS:
             del os.environ[name]
     os.environ.update(SAGAOPS_HOME=str(folder), SAGAOPS_DEMO="true")
+    os.environ.setdefault("SAGAOPS_LOG_LEVEL", "warning")  # Or its staged faults would bury the logins.

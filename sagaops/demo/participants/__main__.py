@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sagaops.demo.participants import Server, World
+from sagaops.local.supervisor import stop_with_supervisor
 
 
 def main() -> None:
@@ -13,6 +14,7 @@ def main() -> None:
     parser.add_argument("--port", type=int, default=0, help="default: any free port")
     parser.add_argument("--books", type=Path, help="a file in which the books outlive a restart")
     options = parser.parse_args()
+    stop_with_supervisor()
     try:
         server = Server(World(options.books), options.port)
     except (OSError, OverflowError) as error:

@@ -52,7 +52,7 @@ class Command(BaseCommand):
     def prepare(self, options: dict[str, Any]) -> None:
         """Runs on the migrated database, before any child starts."""
 
-    def announce(self) -> None:
+    def announce(self, stop: threading.Event) -> None:
         """Runs once, when the web server answers."""
         self.stdout.write(f"sagaops is running at {settings.SAGAOPS_URL} (Ctrl-C stops it).")
 
@@ -80,7 +80,7 @@ class Command(BaseCommand):
                     cluster.start()
                 supervisor.revive()
                 if not announced and (announced := ports.is_listening(address, port)):
-                    self.announce()
+                    self.announce(stop)
                     self.stdout.flush()
             self.stderr.write(
                 "Stopping once calls in flight end. Ctrl-C again abandons them.", style_func=str

@@ -1,0 +1,121 @@
+"""What a new demo starts with. Every run goes through the real engine, and every decision through a case."""
+
+import json
+import secrets
+import threading
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from ledger.access import accounts, tokens
+from ledger.access.audit import Actor
+from ledger.access.models import User
+from ledger.access.roles import Role
+from ledger.commands.publishing import publish
+from ledger.models import Run, Workflow
+from ledger.policy.edit import set_value
+from ledger.stops import halts
+from review import actions
+from review.models import Case
+from sagaops.demo import POLICIES, WORKFLOWS, staging
+from sagaops.demo.stories import STORIES
+
+PEOPLE = {
+    "operator": Role.OPERATOR,
+    "second-operator": Role.OPERATOR,
+    "auditor": Role.AUDITOR,
+    "admin": Role.ADMIN,
+}
+SERVICE = "service"
+# The order saga again, with four eyes on a waiver. It is left halted, so that one run stays queued.
+GUARDED = "preorder"
+
+LEFT_AS_THEY_END = {
+    **{f"{staging.KEY_PREFIXES[name]}-{1001 + n}": name for n in range(8) for name in WORKFLOWS},
+    "REQ-1041": "capture_timed_out",
+    "REQ-1042": "capture_never_arrived",
+    "REQ-1043": "capture_looked_up",
+    "REQ-1044": "confirmation_refused",
+    "ORD-1041": "charge_timed_out",
+    "ORD-1042": "carrier_down",
+    "ORD-1043": "refund_refused",
+    "ORD-1044": "carrier_busy",
+    "ORD-1045": "refund_busy",
+    "BKG-1041": "email_timed_out",
+    "BKG-1042": "invoice_refused",
+    "BKG-1043": "release_timed_out",
+}
+CORRECTED, WAIVED, PROPOSED, QUEUED = "REQ-1031", "ORD-1031", "PRE-1001", "PRE-1002"
+
+
+def logins(file: Path) -> dict[str, str]:
+    """Each person's password and the service's token. They are made once, and kept in a private file."""
+    if file.exists():
+        return json.loads(file.read_text())
+    shell, made = Actor.shell(), {name: secrets.token_urlsafe(12) for name in PEOPLE}
+    with transaction.atomic():
+        for name, role in PEOPLE.items():
+            teams = ["payments"] if role is Role.OPERATOR else []
+            accounts.add_user(shell, name, roles=[role], teams=teams, password=made[name])
+        made[SERVICE] = tokens.issue(
+            shell, accounts.add_user(shell, SERVICE, roles=[Role.SERVICE]), name="demo"
+        )
+        file.touch(0o600)
+        file.write_text(json.dumps(made))
+    return made
+
+
+def publish_policies() -> None:
+    """Only those that are missing, so that an admin's edits outlive a restart."""
+    sources = {name: (POLICIES / f"{name}.yaml").read_text() for name in WORKFLOWS}
+    guarded = set_value(sources["order"], ("workflow",), GUARDED)
+    guarded = set_value(guarded, ("description",), "An order whose waivers need a second operator.")
+    sources[GUARDED] = set_value(guarded, ("review", "approve"), ["waive"])
+    for name, source in sources.items():
+        if not Workflow.objects.filter(name=name).exists():
+            publish(_actor("admin"), source, reason="The sample policy.")
+
+
+def stage_runs(stop: threading.Event) -> None:
+    """Needs the workers. Run keys start work once, so after an interruption it carries on where it was."""
+    if Run.objects.filter(workflow=GUARDED, key=QUEUED).exists():
+        return
+    service = _actor(SERVICE)
+    stories = LEFT_AS_THEY_END | {CORRECTED: "confirmation_timed_out", WAIVED: "refund_refused"}
+    staging.stage(service, {key: STORIES[name] for key, name in stories.items()})
+    staging.stage(service, {PROPOSED: STORIES["refund_refused"]}, workflow=GUARDED)
+
+    while Case.objects.filter(key__in=[CORRECTED, WAIVED, PROPOSED, "REQ-1041"]).count() < 4:
+        if stop.wait(0.1):
+            return
+    with transaction.atomic():
+        _work(
+            CORRECTED,
+            _do(
+                "attest", "It went out.", step="confirm", happened=True, evidence="The mailer's log lists it."
+            ),
+            _do("compensate", "The customer has asked to cancel."),
+        )
+        _work(
+            WAIVED,
+            _do("waive", "The customer took store credit instead.", step="charge"),
+            _do("compensate", "Release the stock."),
+        )
+        _work(PROPOSED, _do("waive", "Finance has paid this back by bank transfer.", step="charge"))
+        halts.halt(_actor("admin"), GUARDED, reason="To show a queued run. Lift the halt to see it go.")
+        staging.stage(service, {QUEUED: STORIES["order"]}, workflow=GUARDED)
+
+
+def _do(action: str, reason: str, **arguments: Any) -> actions.Intent:
+    return actions.Intent(action=action, reason=reason, **arguments)
+
+
+def _work(key: str, *intents: actions.Intent) -> None:
+    case = Case.objects.get(key=key)
+    for intent in (actions.Intent(action="claim"), *intents):
+        case = actions.perform(_actor("second-operator"), case.id, intent, version=case.version)
+
+
+def _actor(name: str) -> Actor:
+    return Actor.of(User.objects.get(username=name))

@@ -1,0 +1,84 @@
+"""Scripting the sample participants, starting runs against them, and reading their books."""
+
+import json
+import secrets
+import time
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlencode
+from uuid import UUID
+
+from ledger import calls
+from ledger.access.audit import Actor
+from ledger.api.problems import Problem
+from ledger.calls.secrets import env
+from ledger.commands import starting
+from ledger.duties import duty
+from ledger.models import Run
+from ledger.policy.messages import Request
+from ledger.policy.schema import DEFAULT_PARTICIPANT
+from review.models import Case
+from sagaops.demo import sample_input
+from sagaops.demo.participants.control import PREFIX
+from sagaops.demo.stories import STORIES, Story
+
+KEY_PREFIXES = {"booking": "BKG", "order": "ORD", "capacity": "REQ"}
+TIMEOUT_SECONDS = 5
+
+_mended: set[UUID] = set()
+
+
+def stage(actor: Actor, stories: Mapping[str, Story], *, workflow: str = "") -> list[Run]:
+    """Start a run under each key, with its story's faults. `workflow` stands in for the stories' own."""
+    _ask(
+        "POST", "/faults", [fault | {"ref": key} for key, story in stories.items() for fault in story.faults]
+    )
+    orders = [
+        starting.Order(workflow or story.workflow, key, sample_input(story.workflow, key))
+        for key, story in stories.items()
+    ]
+    runs = []
+    for result in starting.start_many(actor, orders):
+        if isinstance(result, Exception):  # Someone has edited the sample policy to need other input.
+            raise result
+        runs.append(result.run)
+    return runs
+
+
+def stage_one(actor: Actor, story: Story) -> Run:
+    return stage(actor, {_fresh_key(story): story})[0]
+
+
+def stage_outage(actor: Actor, size: int) -> list[Run]:
+    """Payments answers nothing. Two captures in three went through, and no lookup can say which."""
+    went_through, lost = STORIES["capture_timed_out"], STORIES["capture_never_arrived"]
+    stem = _fresh_key(lost)
+    return stage(actor, {f"{stem}-{n:03}": went_through if n % 3 else lost for n in range(1, size + 1)})
+
+
+def books(key: str) -> dict[str, Any]:
+    return _ask("GET", f"/books?{urlencode({'ref': key})}")
+
+
+@duty(every=timedelta(seconds=0.5))
+def mend() -> None:
+    """A run's trouble passes once its case is open, so that whoever works the case can get somewhere."""
+    for case_id, key in Case.objects.unresolved().values_list("id", "key"):
+        if case_id not in _mended:
+            _ask("DELETE", f"/faults?{urlencode({'ref': key})}")
+            _mended.add(case_id)
+
+
+def _fresh_key(story: Story) -> str:
+    return f"{KEY_PREFIXES[story.workflow]}-{secrets.randbelow(900_000) + 100_000}"
+
+
+def _ask(method: str, path: str, body: Any = None) -> Any:
+    request = Request(
+        method, f"{env()['DEMO_URL']}{PREFIX}{path}", body=None if body is None else json.dumps(body)
+    )
+    reply = calls.send(request, DEFAULT_PARTICIPANT, deadline=time.monotonic() + TIMEOUT_SECONDS)
+    if reply.status != 200:
+        raise Problem(503, f"The sample participants cannot be reached: {reply.problem or reply.status}.")
+    return json.loads(reply.body)

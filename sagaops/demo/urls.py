@@ -1,0 +1,10 @@
+from django.urls import path
+
+from sagaops.demo import views
+
+urlpatterns = [
+    path("", views.demo, name="demo"),
+    path("runs", views.start, name="demo-start"),
+    path("outage", views.outage, name="demo-outage"),
+    path("books", views.books, name="demo-books"),
+]
