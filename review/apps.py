@@ -7,3 +7,4 @@ class ReviewConfig(AppConfig):
     def ready(self) -> None:
         # Importing these registers their receivers and duties.
         from review import receivers, upkeep  # noqa: F401
+        from review.monitoring import tallies  # noqa: F401

@@ -1,4 +1,6 @@
 from review.models.case import Case
+from review.models.draft import Draft
 from review.models.proposal import Proposal
+from review.models.tally import Tally, TallyMark
 
-__all__ = ["Case", "Proposal"]
+__all__ = ["Case", "Draft", "Proposal", "Tally", "TallyMark"]

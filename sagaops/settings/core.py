@@ -25,6 +25,7 @@ SAGAOPS_LANES: int = environment.parsed("SAGAOPS_LANES", Annotated[int, Field(ge
 SAGAOPS_CLAIM_IDLE = timedelta(seconds=environment.parsed("SAGAOPS_CLAIM_IDLE", _Amount, 30 * 60))
 _retention_days = environment.parsed("SAGAOPS_RETENTION", Annotated[float, Field(gt=0, le=36_500)], None)
 SAGAOPS_RETENTION = timedelta(days=_retention_days) if _retention_days else None
+SAGAOPS_METRICS_TOKEN = environment.text("SAGAOPS_METRICS_TOKEN")
 SAGAOPS_DEMO: bool = environment.parsed("SAGAOPS_DEMO", bool, False)
 
 # Django.
