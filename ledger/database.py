@@ -1,8 +1,9 @@
-"""Two things that threads and background duties need of PostgreSQL."""
+"""What threads and background duties need of PostgreSQL."""
 
 import time
 
-from django.db import connection, models
+from django.db import InterfaceError, OperationalError, connection, models
+from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
 # A frozen writer is cut off after 30 s (idle_in_transaction_session_timeout), so this is rarely reached.
 LONGEST_WAIT_SECONDS = 5.0
@@ -19,6 +20,13 @@ def release_connection() -> None:
     """Give this thread's connection back to the pool. Do so before any wait: lanes outnumber connections."""
     if not connection.in_atomic_block:
         connection.close()
+
+
+def is_unavailable(error: BaseException) -> bool:
+    """Whether the database cannot be reached or written, which says nothing against what was asked of it."""
+    return isinstance(error, OperationalError | InterfaceError) or isinstance(
+        error.__cause__, ReadOnlySqlTransaction | InsufficientPrivilege
+    )
 
 
 def settled_id(model: type[models.Model]) -> int | None:

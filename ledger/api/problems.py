@@ -7,13 +7,13 @@ from json import JSONDecodeError
 from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
-from django.db import DatabaseError, InterfaceError, OperationalError
+from django.db import DatabaseError, InterfaceError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from ninja import Field, NinjaAPI, Schema
 from ninja import errors as ninja_errors
-from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
 from ledger.access.gate import audit_denial
+from ledger.database import is_unavailable
 from ledger.policy.problems import PolicyError, Severity, dotted
 from ledger.policy.values import BadInput
 from ledger.rules.decisions import NotAllowed
@@ -112,11 +112,7 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
             return Problem(404, str(error) or "There is nothing at this address.")
         case PermissionDenied():
             return _denial(request, str(error) or "You may not do this.")
-        case (
-            OperationalError()
-            | InterfaceError()
-            | DatabaseError(__cause__=ReadOnlySqlTransaction() | InsufficientPrivilege())
-        ):
+        case DatabaseError() | InterfaceError() if is_unavailable(error):
             logger.error("The database is unavailable: %s", type(error.__cause__ or error).__name__)
             return Problem(503, "The database cannot be reached or written just now. Try again in a moment.")
     return None

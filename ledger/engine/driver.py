@@ -7,12 +7,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
+from typing import TypeVar
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, OperationalError, transaction
+from django.db import IntegrityError, transaction
 
 from ledger import calls, clock, store
-from ledger.database import release_connection
+from ledger.database import is_unavailable, release_connection
 from ledger.policy.messages import Reply
 from ledger.rules.advance import Errand, advance
 from ledger.rules.breakdown import break_down
@@ -26,6 +27,8 @@ from ledger.store import Change, Lease, Loaded
 from ledger.surroundings import surroundings_of
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 # An answer is kept in memory this long for the database to come back. After that the call is unknown.
 PATIENCE_SECONDS = 600
@@ -97,13 +100,16 @@ class Driver:
             logger.log(level, "%s: %s", what, heard, extra=self._about(errand.terms))
         try:
             return Outcome(errand, reply, began, excused=self.equipment.gates.observe(errand.terms, reply))
-        except (DatabaseError, InterfaceError):  # The answer matters more than the count.
+        except Exception:  # The answer matters more than the count.
             return Outcome(errand, reply, began)
 
     def _keep_late_reply(self, errand: Errand, began: datetime, reply: Reply) -> None:
         """A Python action that overran its timeout has returned after all (rule 8)."""
+        self._patiently(partial(self._testify, Outcome(errand, reply, began)))
+
+    def _testify(self, outcome: Outcome) -> None:
         with store.editing(self.id) as run:
-            Outcome(errand, reply, began).record_on(run)
+            outcome.record_on(run)
 
     def _turn(self, outcome: Outcome | None) -> Errand | Wait:
         """Commit the outcome with whatever comes next. Almost always nothing else has touched the run."""
@@ -114,14 +120,16 @@ class Driver:
                 return result
         except Exception:  # Under the lock it either goes away, as a clash of keys does, or is dealt with.
             logger.debug("Deciding again under the lock", exc_info=True, extra=self._about())
+        return self._patiently(partial(self._turn_or_break_down, outcome))
 
+    def _patiently(self, write: Callable[[], T]) -> T:
         give_up_at = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
-                return self._turn_or_break_down(outcome)
-            except (DatabaseError, InterfaceError):
+                return write()
+            except Exception as error:
                 release_connection()
-                if time.monotonic() > give_up_at:
+                if not is_unavailable(error) or time.monotonic() > give_up_at:
                     raise
                 if self.equipment.stopping.is_set():
                     give_up_at = min(give_up_at, time.monotonic() + PATIENCE_WHEN_STOPPING_SECONDS)
@@ -129,10 +137,13 @@ class Driver:
 
     def _turn_or_break_down(self, outcome: Outcome | None) -> Errand | Wait:
         try:
-            return self._turn_under_lock(outcome)
-        except (OperationalError, InterfaceError):
-            raise
+            try:
+                return self._turn_under_lock(outcome)
+            except IntegrityError:  # Another run took the key since it was checked. Now the check says so.
+                return self._turn_under_lock(outcome)
         except Exception as error:
+            if is_unavailable(error):
+                raise
             self._break_down(outcome, error)
             logger.exception("The engine failed on a run, which is now a case", extra=self._about())
             return NOT_OURS
@@ -147,8 +158,7 @@ class Driver:
             return result
         if self.run.row.lease != self.lease:  # Rule 8: it is too late to move the run, but not to testify.
             if outcome:
-                with store.editing(self.id) as run:
-                    outcome.record_on(run)
+                self._testify(outcome)
             return NOT_OURS
         change, result = self._decide(outcome, locked=True)
         written = store.commit([change])
@@ -174,9 +184,16 @@ class Driver:
 
     @transaction.atomic
     def _break_down(self, outcome: Outcome | None, error: Exception) -> None:
+        try:
+            if outcome:
+                self._testify(outcome)
+            outcome = None
+        except Exception as second:
+            if is_unavailable(second):
+                raise
         run = store.load(self.id, lock=True)
         now = clock.now()
-        if outcome:  # Judging it may be what raised, so it is only kept, for the case's owner to read.
+        if outcome:  # Judging it is what raises, so it is only kept, for the case's owner to read.
             terms = outcome.errand.terms
             run.snapshot.record(
                 EventKind.LOOKED_UP if outcome.errand.attempt is None else EventKind.ANSWERED,
