@@ -16,7 +16,18 @@ def describe(target: Target | None) -> str:
         return ""
     if isinstance(target, Call) and target.manual:
         return f"By hand: {target.manual}"
-    return f"Python: {target.python}" if target.python else f"{target.method.upper()} {target.path}"
+    return f"Python: {target.python}" if target.python else f"{target.method.upper()} {target.path}".strip()
+
+
+def describe_proof(proof: list[int] | str) -> str:
+    """A test as it is, or statuses such as "429, 5xx"."""
+    if isinstance(proof, str):
+        return proof
+    whole = {
+        hundred for hundred in range(1, 6) if set(range(hundred * 100, hundred * 100 + 100)) <= set(proof)
+    }
+    words = (f"{status // 100}xx" if status // 100 in whole else str(status) for status in proof)
+    return ", ".join(dict.fromkeys(words))
 
 
 def _row(policy: Policy, step: Step, position: int, version: PolicyVersion | None) -> RecoveryRule:

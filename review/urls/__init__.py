@@ -7,4 +7,5 @@ urlpatterns = [
     path("", include("review.urls.audit")),
     path("", include("review.urls.overview")),
     path("", include("review.urls.drills")),
+    path("", include("review.urls.workflows")),
 ]

@@ -1,0 +1,1 @@
+"""Policies as admins work on them: drafts, their forms, and what the pages show of them."""

@@ -1,0 +1,139 @@
+"""A policy as the pages draw it: its rows, its contracts, the problems at each, and its what-if table."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+from ledger import matrix
+from ledger.models import PolicyVersion, RecoveryRule
+from ledger.policy.check import check
+from ledger.policy.load import parse, to_document
+from ledger.policy.problems import Problem
+from ledger.policy.schema import DEFAULT_PARTICIPANT, Participant, Policy, Section, Step
+from ledger.rules.states import RunState
+from ledger.rules.terms import reverse_kind
+from ledger.simulator import whatif
+from ledger.simulator.whatif import Cell, Fault
+
+PART = re.compile(r"steps\[\d+\]|participants\.[^.]+")
+# Past this many steps the what-if table takes a while, and is worked out only if it is scrolled to.
+LONG = 30
+
+
+@dataclass(frozen=True)
+class Row:
+    rule: RecoveryRule
+    step: Step
+    past_return: bool  # An irreversible step is sure to have come before, so a failure undoes nothing.
+    problems: list[Problem]
+    change: str  # In a draft: "New" or "Changed".
+
+    @property
+    def undone_by_hand(self) -> bool:
+        call = self.step.call(reverse_kind(self.step))
+        return bool(call and call.manual)
+
+
+@dataclass(frozen=True)
+class Contract:
+    name: str
+    terms: Participant
+    problems: list[Problem]
+    change: str
+
+    @property
+    def answers(self) -> list[tuple[str, str]]:
+        return [(verdict, matrix.describe_proof(proof)) for verdict, proof in self.terms.answers if proof]
+
+
+@dataclass(frozen=True)
+class Outline:
+    policy: Policy
+    rows: list[Row]
+    contracts: list[Contract]
+    problems: list[Problem]  # Those at no row and no contract.
+
+    @classmethod
+    def of(cls, policy: Policy, problems: list[Problem], *, base: Policy | None = None) -> Self:
+        """`policy` may be what is left of a draft without its errors. Changes from `base` are marked."""
+        at = by_part(problems)
+        undeclared = {step.participant: DEFAULT_PARTICIPANT for step in policy.steps if step.participant}
+        rules = matrix.rows_of(policy.model_copy(update={"participants": undeclared | policy.participants}))
+        old = base or policy
+        rows, past_return = [], False
+        for rule, step in zip(rules, policy.steps, strict=True):
+            change = _change(old.by_name.get(step.name), step)
+            rows.append(Row(rule, step, past_return, at.pop(f"steps[{rule.position}]", []), change))
+            past_return |= step.irreversible and step.when is None
+        contracts = [
+            Contract(
+                name, terms, at.pop(f"participants.{name}", []), _change(old.participants.get(name), terms)
+            )
+            for name, terms in policy.participants.items()
+        ]
+        return cls(policy, rows, contracts, [problem for rest in at.values() for problem in rest])
+
+    @classmethod
+    def of_version(cls, version: PolicyVersion) -> Self:
+        return cls.of(version.spec, _warnings(version.source))
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.rows) > LONG
+
+
+def by_part(problems: list[Problem]) -> dict[str, list[Problem]]:
+    """Keyed by `steps[1]` or `participants.stock`, or by "" for the workflow's own settings."""
+    parts = defaultdict(list)
+    for problem in problems:
+        parts[found[0] if (found := PART.match(problem.path)) else ""].append(problem)
+    return parts
+
+
+def _change(old: Section | None, new: Section) -> str:
+    return "New" if old is None else "" if old.model_dump() == new.model_dump() else "Changed"
+
+
+@lru_cache(maxsize=32)
+def _warnings(source: str) -> list[Problem]:
+    return check(source).warnings
+
+
+@dataclass(frozen=True)
+class Forecast:
+    cell: Cell
+    is_changed: bool
+    before: Cell | None
+
+    @property
+    def ends(self) -> list[RunState]:
+        return list(dict.fromkeys(each.end for each in (self.cell.outcome, self.cell.if_lost) if each))
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    rows: list[tuple[str, list[Forecast]]]
+    changes: int | None  # None if there is nothing to compare with.
+    faults = tuple(Fault)
+
+
+def what_if(policy: Policy, *, base: Policy | None = None) -> WhatIf:
+    new = _table(json.dumps(to_document(policy)))
+    old = _table(json.dumps(to_document(base))) if base else new
+    changed = set(whatif.changed(old, new))
+    rows = {
+        step: [
+            Forecast(cell, (step, fault) in changed, old.get(step, {}).get(fault))
+            for fault, cell in row.items()
+        ]
+        for step, row in new.items()
+    }
+    return WhatIf(list(rows.items()), len(changed) if base else None)
+
+
+@lru_cache(maxsize=16)
+def _table(document: str) -> whatif.Table:
+    return whatif.table(parse(json.loads(document)))

@@ -1,0 +1,161 @@
+"""Workflows and their published versions, which all staff may read."""
+
+from collections import defaultdict
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.db.models.expressions import RawSQL
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST, require_safe
+
+from ledger.access import audit
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import STAFF, Role
+from ledger.api.paging import paginate
+from ledger.commands import publishing
+from ledger.models import PolicyVersion, Run, Workflow
+from ledger.policy.problems import PolicyError
+from ledger.policy.source import is_json
+from ledger.rules.states import ENDED, RunState
+from review.models import Case, Draft
+from review.policies.outline import Outline, what_if
+from review.views.guards import requires
+
+UNFINISHED = [state for state in RunState if state not in ENDED]
+
+
+class ReasonForm(forms.Form):
+    reason = forms.CharField(
+        max_length=2000, widget=forms.Textarea, help_text="Kept with the version, and in the audit log."
+    )
+
+
+class RevertForm(ReasonForm):
+    based_on = forms.IntegerField(widget=forms.HiddenInput)
+
+
+@requires(*STAFF)
+@require_safe
+def workflows(request: ActorRequest) -> HttpResponse:
+    rows = Workflow.objects.select_related("policy").defer("policy__source", "policy__document")
+    rows = rows.annotate(description=RawSQL("document::json ->> 'description'", ()))
+    page = paginate(rows.order_by("name"), cursor=request.GET.get("cursor", ""))
+    cases = dict(Case.objects.unresolved().values_list("workflow").annotate(Count("*")))
+    drafts = Draft.objects.filter(author=request.actor.user).defer("source")
+    listed = [(workflow, cases.get(workflow.name, 0)) for workflow in page.items]
+    return render(request, "workflows/list.html", {"page": page, "listed": listed, "drafts": drafts})
+
+
+@requires(*STAFF)
+@require_safe
+def workflow(request: ActorRequest, name: str) -> HttpResponse:
+    latest = get_object_or_404(Workflow.objects.select_related("policy"), name=name).policy
+    assert latest
+    shown = {
+        "outline": Outline.of_version(latest),
+        "open_cases": Case.objects.unresolved().filter(workflow=name).count(),
+        "has_draft": Draft.objects.filter(author=request.actor.user, workflow=name).exists(),
+    }
+    return render(
+        request, "workflows/workflow.html", {"workflow": latest.workflow, "version": latest, **shown}
+    )
+
+
+@requires(*STAFF)
+@require_safe
+def history(request: ActorRequest, name: str) -> HttpResponse:
+    found = get_object_or_404(Workflow.objects.select_related("policy"), name=name)
+    versions = found.versions.defer("source", "document").order_by("-version")
+    page = paginate(versions, cursor=request.GET.get("cursor", ""))
+    unfinished = _unfinished()
+    listed = [(version, unfinished[version.id]) for version in page.items]
+    shown = {"workflow": found, "version": found.policy, "page": page, "listed": listed}
+    return render(request, "workflows/history.html", shown)
+
+
+@requires(*STAFF)
+@require_safe
+def version(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    return _version_page(request, _version(name, version))
+
+
+@requires(*STAFF)
+@require_safe
+def version_what_if(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    return render(request, "workflows/what_if.html", {"what_if": what_if(_version(name, version).spec)})
+
+
+@requires(*STAFF)
+@require_safe
+def export(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    source = _version(name, version).source
+    audit.record(request.actor, "policy.export", target=name, data={"version": version})
+    kind = "json" if is_json(source) else "yaml"
+    disposition = content_disposition_header(as_attachment=True, filename=f"{name}-v{version}.{kind}")
+    return HttpResponse(source, f"application/{kind}", headers={"Content-Disposition": disposition})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def revert(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    old, form, status = _version(name, version), RevertForm(request.POST.copy()), 422
+    if form.is_valid():
+        reason = f"Back to version {version}: {form.cleaned_data['reason']}"
+        try:
+            published = publishing.publish(
+                request.actor, old.source, reason=reason, based_on=form.cleaned_data["based_on"]
+            )
+        except PolicyError as error:
+            for problem in error.problems:
+                form.add_error(None, f"Version {version} no longer passes the checks: {problem}")
+        except publishing.Outdated:
+            old, status = _version(name, version), 409
+            latest = old.workflow.policy
+            assert latest
+            form.data["based_on"] = latest.version  # type: ignore[index]
+            form.add_error(
+                None,
+                f"{latest.author} has published version {latest.version} meanwhile. "
+                "Nothing was reverted, and the changes above now start from that version.",
+            )
+        else:
+            messages.success(
+                request, f"Version {published.policy.version} is now the same as version {version}."
+            )
+            return redirect("workflow", name)
+    return _version_page(request, old, form, status=status)
+
+
+def _version(name: str, number: int) -> PolicyVersion:
+    versions = PolicyVersion.objects.select_related("workflow__policy")
+    return get_object_or_404(versions, workflow=name, version=number)
+
+
+def _unfinished() -> dict[UUID, list[tuple[str, int]]]:
+    """By version, then state. They are found by state alone, so that no ended run is read."""
+    counts = Run.objects.filter(state__in=UNFINISHED).values_list("policy", "state")
+    found = defaultdict(list)
+    for policy, state, count in counts.annotate(Count("*")).order_by("state"):
+        found[policy].append((state, count))
+    return found
+
+
+def _version_page(
+    request: ActorRequest, version: PolicyVersion, form: RevertForm | None = None, *, status: int = 200
+) -> HttpResponse:
+    latest = version.workflow.policy
+    assert latest
+    shown = {
+        "workflow": version.workflow,
+        "version": version,
+        "latest": latest,
+        "previous": version.workflow.versions.filter(version=version.version - 1).first(),
+        "outline": Outline.of_version(version),
+        "unfinished": _unfinished()[version.id],
+        "form": form or RevertForm(initial={"based_on": latest.version}),
+    }
+    return render(request, "workflows/version.html", shown, status=status)
