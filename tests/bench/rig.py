@@ -1,0 +1,125 @@
+"""`sagaops up` with default settings, the participants and DBOS, all on one PostgreSQL with durable commits."""
+
+import http.client
+import json
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from urllib.request import urlopen
+from uuid import uuid4
+
+import psycopg
+
+from sagaops.local.ports import is_listening
+from tests.bench import saga
+from tests.fixtures.stack import Stack, free_port
+
+BATCH = 1000
+
+
+class Client:
+    def __init__(self, port, **headers):
+        self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=600)
+        self.headers = headers
+
+    def open(self, method, path, body=None, **headers):
+        self.connection.request(method, path, body and json.dumps(body).encode(), self.headers | headers)
+        return self.connection.getresponse()
+
+    def call(self, method, path, body=None):
+        response = self.open(method, f"/api/v1{path}", body, **{"Content-Type": "application/json"})
+        answer = response.read()
+        assert response.status < 300, answer
+        return json.loads(answer)
+
+
+class Rig:
+    def __init__(self, stack, database):
+        self.stack, self.database = stack, database
+        self.participants = f"http://127.0.0.1:{stack.participants_port}"
+        self.user = f"bench-{uuid4().hex[:8]}"
+        roles = [f"--role={role}" for role in ("service", "admin", "operator", "auditor")]
+        self.token = stack.run("adduser", self.user, *roles, "--token").stdout.split()[-1]
+
+    def client(self):
+        return Client(self.stack.port, Authorization=f"Bearer {self.token}")
+
+    def ask(self, sql, *params):
+        return self.database.execute(sql, params or None).fetchone()[0]
+
+    def publish(self, workflow, pace, **more):
+        policy = saga.policy(workflow, f"{self.participants}/{pace}", **more)
+        self.client().call("PUT", f"/workflows/{workflow}", policy)
+
+    def calls_received(self):
+        with urlopen(f"{self.participants}/counts") as response:
+            return json.load(response)
+
+    def submit(self, workflow, sagas):
+        client, stem = self.client(), uuid4().hex[:8]
+        for first in range(0, sagas, BATCH):
+            keys = {number: f"{stem}-{number}" for number in range(first, min(first + BATCH, sagas))}
+            runs = [{"workflow": workflow, "key": key, "input": saga.input_of(key, n)} for n, key in keys.items()]
+            items = client.call("POST", "/runs/batch", {"runs": runs})["items"]
+            assert {item["status"] for item in items} == {201}
+
+    def sagas_per_second(self, workflow, sagas, *, meanwhile=lambda: None):
+        """From the first submit to the last end."""
+        self.calls_received()
+        began = time.monotonic()
+        self.submit(workflow, sagas)
+        # The latest due time is one step down an index, however many runs have come and gone.
+        while self.ask("SELECT max(due_at) FROM ledger_run WHERE workflow_id = %s", workflow):
+            meanwhile()
+            time.sleep(0.05)
+        seconds = time.monotonic() - began
+        assert self.calls_received() == saga.expected_calls(sagas)
+        return sagas / seconds
+
+    def peer(self, *, pace, mode, processes, threads, sagas):
+        """DBOS's sagas per second, and its median seconds for one."""
+        url = self.stack.cluster.url("dbos")
+        each = sagas // processes
+        command = [sys.executable, "-m", "tests.bench.peer", url, f"{self.participants}/{pace}", mode]
+        with ExitStack() as running:
+            peers = []
+            for _ in range(processes):
+                pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+                peers.append(running.enter_context(subprocess.Popen([*command, str(threads), str(each)], **pipes)))
+                assert peers[-1].stdout.readline() == "ready\n"
+            self.calls_received()
+            for peer in peers:
+                print(file=peer.stdin, flush=True)
+            results = [json.loads(peer.stdout.readline()) for peer in peers]
+        assert self.calls_received() == saga.expected_calls(sagas)
+        seconds = max(result["ended"] for result in results) - min(result["began"] for result in results)
+        return sagas / seconds, results[0]["median"]
+
+    def pids(self):
+        return {"up": self.stack.processes["up"].pid, **self.stack.children()}
+
+    def megabytes(self):
+        """The resident memory of all of `sagaops up` but PostgreSQL. Shared pages count once for each."""
+        return sum(proc_status(pid, "VmRSS") for pid in self.pids().values())
+
+
+def proc_status(pid, field):
+    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+@contextmanager
+def rig_in(folder):
+    with Stack(folder) as stack, stack.cluster.running():
+        stack.participants_port = free_port()
+        stack.spawn("participants", [sys.executable, "-m", "tests.bench.participants", str(stack.participants_port)])
+        stack.up()
+        stack.wait_for_log("up", "Worker ready", times=len(stack.children()) - 2)
+        stack.wait_for("participants", lambda: is_listening("127.0.0.1", stack.participants_port))
+        with psycopg.connect(stack.cluster.url(), autocommit=True) as database:
+            rig = Rig(stack, database)
+            assert (rig.ask("SHOW fsync"), rig.ask("SHOW synchronous_commit")) == ("on", "on")
+            yield rig
+        stack.stop("up")
