@@ -1,5 +1,8 @@
+from typing import Any
+
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Now
 from django.urls import reverse
 from django_fsm import FSMField, transition
 
@@ -49,6 +52,7 @@ class Case(StateMachine):
     opened_at = models.DateTimeField()
     due_at = models.DateTimeField()
     touched_at = models.DateTimeField()  # When it was last given an owner, or its owner last acted.
+    changed_at = models.DateTimeField(db_default=Now())  # Tells a polling queue whether to draw itself again.
     escalated_at = models.DateTimeField(null=True)
     resolved_at = models.DateTimeField(null=True)
     resolved_by = models.TextField(blank=True)  # Empty if a recheck settled it.
@@ -67,10 +71,20 @@ class Case(StateMachine):
         indexes = [
             models.Index(name="case_by_urgency", fields=["due_at", "id"], condition=UNRESOLVED),
             models.Index(name="case_by_resolution", fields=["resolved_at", "id"], condition=~UNRESOLVED),
+            models.Index(name="case_by_opening", fields=["id"], condition=UNRESOLVED),
+            models.Index(name="case_by_change", fields=["changed_at"]),
+            *(
+                models.Index(name=f"case_by_{field}", fields=[field, "id"])
+                for field in ("workflow", "key", "team", "participant", "step", "kind", "owner")
+            ),
         ]
 
     def __str__(self) -> str:
         return f"{self.workflow}/{self.key}"
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        self.changed_at = clock.now()
+        super().save(**options)
 
     def get_absolute_url(self) -> str:
         return reverse("case", args=[self.id])

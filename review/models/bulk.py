@@ -1,0 +1,82 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+
+from review.models.case import Case
+
+
+class BulkAction(models.TextChoices):
+    """Not attest or waive: each of those needs its own evidence."""
+
+    CLAIM = "claim"
+    ASSIGN = "assign"
+    RELEASE = "release"
+    LOOKUP = "lookup", "Look up"
+    RESUME = "resume"
+    COMPENSATE = "compensate"
+
+
+class JobState(models.TextChoices):
+    CHECKING = "checking"  # The preview is still being worked out.
+    READY = "ready"
+    RUNNING = "running"
+    STOPPED = "stopped"  # By a person, or at the end of a trial. It can go on.
+    FINISHED = "finished"
+
+
+class Outcome(models.TextChoices):
+    UNCHECKED = "unchecked"
+    READY = "ready"  # The preview found nothing in the way.
+    DUE = "due"  # A worker is to act on it.
+    DONE = "done"
+    PROPOSED = "proposed"
+    SKIPPED = "skipped"
+    FAILED = "failed"
+
+
+BUSY = Q(state__in=[JobState.CHECKING, JobState.RUNNING])
+
+
+class BulkJob(models.Model):
+    """One person's action on a fixed list of cases. Its lock guards its items."""
+
+    id = models.UUIDField(primary_key=True)  # Ordered by time of creation.
+    action = models.TextField(choices=BulkAction)
+    to = models.TextField(blank=True)
+    scope = models.TextField()  # How the cases were chosen, in words.
+    size = models.IntegerField()
+    follows = models.ForeignKey("self", models.PROTECT, null=True, related_name="sequels")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    token = models.TextField(blank=True)  # The name of the one that it was started with.
+    reason = models.TextField(blank=True)
+    state = models.TextField(choices=JobState, default=JobState.CHECKING)
+    stopped_because = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+    started_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(name="bulk_job_by_state", fields=["state", "id"])]
+
+    def __str__(self) -> str:
+        to = f" to {self.to}" if self.to else ""
+        return f"{self.get_action_display()} {self.size:,} case{'' if self.size == 1 else 's'}{to}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("bulk_job", args=[self.id])
+
+
+class BulkItem(models.Model):
+    job = models.ForeignKey(BulkJob, models.CASCADE, related_name="items", db_index=False)
+    case = models.ForeignKey(Case, models.PROTECT, related_name="bulk_items", db_index=False)
+    version = models.IntegerField()  # Of the case, when the list was fixed.
+    outcome = models.TextField(choices=Outcome, default=Outcome.UNCHECKED)
+    detail = models.TextField(blank=True)  # What it does, or why not. It holds no customer data.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_item_per_case", fields=["case", "job"])]
+        indexes = [models.Index(name="bulk_item_by_outcome", fields=["job", "outcome", "id"])]
+
+    def __str__(self) -> str:
+        return f"{self.case_id} {self.outcome}"
