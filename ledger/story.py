@@ -1,11 +1,15 @@
-"""A journal entry as a plain sentence. It draws on no payload, so it holds no customer data."""
+"""A journal in plain sentences. They draw on no payload, so they hold no customer data."""
+
+from collections.abc import Iterable
+from itertools import groupby
 
 from ledger.models import Entry
+from ledger.rules.causes import UNKNOWNS
 from ledger.rules.events import EventKind as Kind
 from ledger.rules.states import Verdict
 from ledger.rules.wording import sentence
 
-NOUNS = {"do": "{}", "undo": "the undo of {}", "correct": "the correction of {}"}
+NOUNS = {"do": "the {} step", "undo": "the undo of {}", "correct": "the correction of {}"}
 MEANINGS = {
     Verdict.DONE: "is done",
     Verdict.PENDING: "is accepted, but not yet confirmed",
@@ -14,10 +18,10 @@ MEANINGS = {
     Verdict.UNKNOWN: "may or may not have gone through",
 }
 FINDINGS = {
-    Verdict.DONE: "found it done",
-    Verdict.PENDING: "found it still pending",
-    Verdict.REFUSED: "found it refused",
-    Verdict.ABSENT: "found no trace of it",
+    Verdict.DONE: "found {} done",
+    Verdict.PENDING: "found {} still pending",
+    Verdict.REFUSED: "found {} refused",
+    Verdict.ABSENT: "found no trace of {}",
 }
 ENDINGS = {
     "completed": "The run completed: every step that applies is done.",
@@ -25,11 +29,20 @@ ENDINGS = {
     "accepted": "The run ended accepted: named effects stand.",
 }
 UNDOING = {"cancel": "the run was cancelled", "deadline": "the deadline passed"}
+# What a short account leaves out: none of these changes what is known, or where the run is going.
+ROUTINE = frozenset(
+    {
+        *(Kind.BEGAN, Kind.SENT, Kind.WEBHOOK, Kind.LOOKUP_ASKED, Kind.RETRY_ASKED),
+        *(Kind.CLAIMED, Kind.RELEASED, Kind.ASSIGNED, Kind.NOTED, Kind.ESCALATED),
+        *(Kind.PROPOSED, Kind.REJECTED, Kind.CASE_UPDATED),
+    }
+)
+DEEDS = {"do": "carried out", "undo": "undid", "correct": "corrected"}
 
 
 def tell(entry: Entry) -> str:
     data, who = entry.data, entry.actor
-    what = NOUNS.get(entry.operation, "{}").format(entry.step)
+    what = NOUNS.get(entry.operation, NOUNS["do"]).format(entry.step)
     what = f"a duplicate of {what}" if data.get("duplicate") else what
     system = data.get("participant") or "the application"
     match entry.kind:
@@ -52,8 +65,10 @@ def tell(entry: Entry) -> str:
             return f"{_capital(what)} is now unknown: {data['heard']}."
         case Kind.LOOKED_UP:
             early = data["verdict"] == Verdict.ABSENT and not data.get("quiet")
-            finding = FINDINGS.get(data["verdict"]) or f"learned nothing: {data['heard']}"
-            return f"Looked up {what}, and {finding}{', which is too early to count' if early else ''}."
+            if data["verdict"] not in FINDINGS:
+                return f"A lookup of {what} settled nothing: {data['heard'].rstrip('.')}."
+            finding = FINDINGS[data["verdict"]].format(what)
+            return f"A lookup at {system} {finding}{', but it could still arrive' if early else ''}."
         case Kind.TASK_SET:
             return f"Set a manual task for {what}: {data['task']}"
         case Kind.WITHHELD:
@@ -63,7 +78,8 @@ def tell(entry: Entry) -> str:
         case Kind.DEADLINE_PASSED:
             return "The deadline passed."
         case Kind.UNDOING:
-            return f"Began undoing, because {UNDOING.get(data['because']) or data['failed'] + ' failed'}."
+            why = UNDOING.get(data["because"]) or f"the {data['failed']} step failed"
+            return f"Began undoing, because {why}."
         case Kind.CASE_OPENED:
             return f"Opened a case. {data['summary']}"
         case Kind.CASE_UPDATED:
@@ -77,7 +93,7 @@ def tell(entry: Entry) -> str:
         case Kind.PRESUMED:
             return f"{_capital(what)} could have been sent after the backup, so it is unknown."
         case Kind.CALLBACK:
-            return f"{_capital(system, always=True)} called back: {what} {MEANINGS[data['verdict']]}."
+            return f"{_capital(system)} called back: {what} {MEANINGS[data['verdict']]}."
         case Kind.WEBHOOK:
             return f"A webhook from {system} named {what}, so it will be looked up."
         case Kind.CANCELLED:
@@ -103,7 +119,7 @@ def tell(entry: Entry) -> str:
         case Kind.LOOKUP_ASKED:
             return f"{who} asked for a lookup of {what}."
         case Kind.ATTESTED:
-            return f"{who} attested that {what} {'happened' if data['happened'] else 'did not happen'}."
+            return f"{who} attested that {_claim(entry, what)}."
         case Kind.WAIVED:
             return f"{who} waived {what}, accepting it as it is."
         case Kind.REISSUED:
@@ -124,10 +140,51 @@ def tell(entry: Entry) -> str:
     return sentence(entry.kind)
 
 
+def outline(entries: Iterable[Entry]) -> list[str]:
+    """The turning points of a journal, with steps that went smoothly told in one breath."""
+    sentences = []
+    for smooth, stretch in groupby(filter(_is_turning_point, entries), key=_went_smoothly):
+        if smooth:
+            sentences.append(sentence(", then ".join(map(_deed, stretch))))
+        else:
+            sentences += ["The run stopped for review." if _stopped(each) else tell(each) for each in stretch]
+    return [words for words, _ in groupby(sentences)]
+
+
+def _is_turning_point(entry: Entry) -> bool:
+    verdict = entry.data.get("verdict")
+    if entry.kind == Kind.LOOKED_UP:
+        return verdict in (Verdict.DONE, Verdict.REFUSED) or (
+            verdict == Verdict.ABSENT and entry.data.get("quiet")
+        )
+    return entry.kind not in ROUTINE
+
+
+def _went_smoothly(entry: Entry) -> bool:
+    return entry.kind == Kind.ANSWERED and entry.data["verdict"] == Verdict.DONE and "late" not in entry.data
+
+
+def _stopped(entry: Entry) -> bool:
+    """Over a cause that the entries before it have already told."""
+    return entry.kind == Kind.CASE_OPENED and entry.data["cause"] in UNKNOWNS
+
+
+def _deed(entry: Entry) -> str:
+    return f"{entry.data.get('participant') or 'the application'} {DEEDS[entry.operation]} {entry.step}"
+
+
+def _claim(entry: Entry, what: str) -> str:
+    if entry.data.get("duplicate"):
+        return f"{what} {'stands' if entry.data['happened'] else 'does not stand'}"
+    return f"{what} {'happened' if entry.data['happened'] else 'did not happen'}"
+
+
 def _proposal(entry: Entry, what: str) -> str:
-    return f"{entry.data['action']} {what}".strip()
+    action = entry.data["action"]
+    if entry.data.get("happened") is not None:
+        return f"attest that {_claim(entry, what)}"
+    return f"{action} {what if entry.step else 'the run'}"
 
 
-def _capital(words: str, *, always: bool = False) -> str:
-    """A step's own name keeps its spelling at the start of a sentence."""
-    return words[:1].upper() + words[1:] if always or " " in words else words
+def _capital(words: str) -> str:
+    return words[:1].upper() + words[1:]

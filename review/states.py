@@ -36,4 +36,14 @@ LOOKS = {
     "acting": Look("Acting", "active", "half"),
     "awaiting_approval": Look("Awaiting approval", "waiting", "stamp"),
     "resolved": Look("Resolved", "done", "check"),
+    # Proposals.
+    "approved": Look("Approved", "done", "check"),
+    "rejected": Look("Rejected", "refused", "cross"),
+    "withdrawn": Look("Withdrawn", "idle", "minus"),
+    "voided": Look("Voided", "idle", "alert"),
+    # Bulk jobs. They share "running" with runs.
+    "checking": Look("Checking", "idle", "clock"),
+    "ready": Look("Preview", "idle", "search"),
+    "stopped": Look("Stopped", "waiting", "pause"),
+    "finished": Look("Finished", "done", "check"),
 }

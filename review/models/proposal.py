@@ -32,6 +32,7 @@ class Proposal(models.Model):
                 name="four_eyes", condition=~Q(outcome="approved", closed_by=models.F("proposer"))
             ),
         ]
+        indexes = [models.Index(name="proposal_by_closing", fields=["closed_at"])]
 
     def __str__(self) -> str:
         return f"{self.action} {self.step}".strip()

@@ -1,0 +1,211 @@
+"""What is known of each outside system, and on whose word. It reads a snapshot, and touches no database."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from ledger.models import Entry
+from ledger.policy.schema import Kind, Policy, Step
+from ledger.rules.events import EventKind
+from ledger.rules.snapshot import Operation, Snapshot, StepRecord
+from ledger.rules.standing import accepted_effects, breach
+from ledger.rules.states import ENDED, RunState, Source, StepState
+from ledger.rules.terms import Terms
+from ledger.rules.wording import sentence
+
+# A system's own word confirms; a person's only attests.
+Certainty = Literal["confirmed", "attested", "unverified", "not_sent"]
+
+STATEMENTS = {
+    "not_started": "It has not been sent.",
+    "skipped": "It does not apply to this run.",
+    StepState.REQUESTED: "It was sent, and is not yet confirmed.",
+    StepState.DONE: "It took effect.",
+    StepState.FAILED_KNOWN: "It did not happen.",
+    StepState.UNKNOWN: "It may or may not have gone through.",
+    StepState.COMPENSATION_REQUESTED: "It took effect. Its {reversal} is not yet confirmed.",
+    StepState.COMPENSATED: "It took effect, and was undone.",
+    StepState.COMPENSATION_FAILED: "It still stands: its {reversal} did not happen.",
+    StepState.COMPENSATION_UNKNOWN: "It took effect. Its {reversal} may or may not have gone through.",
+    StepState.CORRECTED: "It took effect, and was corrected.",
+}
+INVARIANTS = {
+    RunState.COMPLETED: "Every step that applies is done.",
+    RunState.COMPENSATED: "No effect stands: every step that started has failed, was undone, or leaves none.",
+    RunState.ACCEPTED: "Named effects stand, and the journal says who accepted them.",
+}
+ACCEPTANCES = {
+    "waived": "{by} waived {step}, accepting it as it is.",
+    "corrected": "{by} accepted a correction of {step}, which cannot be undone.",
+    "kept": "{step} was kept when {by} stopped the run.",
+    "duplicate": "{by} accepted a possible duplicate of {step}.",
+}
+
+
+@dataclass(frozen=True)
+class Fact:
+    """One step of the policy, as it stands at its system. Only `resource` and `key` hold customer data."""
+
+    name: str
+    participant: str
+    state: str  # A step's, or `not_started` or `skipped`.
+    statement: str
+    certainty: Certainty
+    basis: str = ""  # Whose word it rests on, or what was last heard.
+    since: datetime | None = None
+    evidence: str = ""  # What would settle it, while it is open.
+    resource: str = ""
+    key: str = ""
+    note: str = ""  # On its way back, in a few words.
+
+    @property
+    def system(self) -> str:
+        return self.participant or "the application"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """An end state's promise, checked again against the run as it is stored."""
+
+    invariant: str
+    breach: str | None
+    acceptances: list[str]
+
+
+@dataclass(frozen=True)
+class Recovery:
+    """How far the undoing has come, by step name."""
+
+    reversed: list[str]
+    left: list[str]  # These stand, or may.
+
+    @property
+    def total(self) -> int:
+        return len(self.reversed) + len(self.left)
+
+
+def what_we_know(
+    run: Snapshot, policy: Policy, entries: Iterable[Entry], *, mask: Callable[[str], str]
+) -> list[Fact]:
+    """`entries` are in order and include every attestation. `mask` redacts keys and resources."""
+    witnesses = {
+        (entry.step, entry.operation): entry.actor
+        for entry in entries
+        if entry.kind == EventKind.ATTESTED and not entry.data.get("duplicate")
+    }
+    return [
+        _started(run.steps[step.name], policy, witnesses, mask)
+        if step.name in run.steps
+        else _unstarted(run, step)
+        for step in policy.steps
+    ]
+
+
+def _unstarted(run: Snapshot, step: Step) -> Fact:
+    state = "skipped" if step.name in run.progress.skipped else "not_started"
+    never = state == "not_started" and run.state in ENDED
+    statement = "It was never sent." if never else STATEMENTS[state]
+    return Fact(step.name, step.participant or "", state, statement, "not_sent", note=_way_back(step, None))
+
+
+def _started(
+    record: StepRecord, policy: Policy, witnesses: dict[tuple[str, str], str], mask: Callable[[str], str]
+) -> Fact:
+    # Late evidence can put a step back in doubt after its undo has begun.
+    operation = next((each for each in record.operations if each.in_doubt), record.latest)
+    terms = Terms.of(policy, record.name, operation.kind)
+    doubled = any(each.duplicate or each.duplicate_waived_by for each in record.operations)
+    certainty: Certainty = "attested" if operation.source is Source.ATTESTATION else "confirmed"
+    if operation.in_doubt or doubled:
+        certainty = "unverified"
+    unsettled = certainty == "unverified" or record.state is StepState.COMPENSATION_FAILED
+    return Fact(
+        name=record.name,
+        participant=terms.participant,
+        state=record.state,
+        statement=_statement(record, operation) + (" It may have taken effect twice." if doubled else ""),
+        certainty=certainty,
+        basis=_basis(terms, operation, witnesses.get((record.name, operation.kind), "a person")),
+        since=operation.settled_at,
+        evidence=terms.step.evidence if unsettled else "",
+        resource=mask(record.resource),
+        key=mask(operation.key),
+        note=_way_back(terms.step, record),
+    )
+
+
+def _statement(record: StepRecord, operation: Operation) -> str:
+    reversal = "correction" if operation.kind is Kind.CORRECT else "undo"
+    if operation.in_doubt and operation.manual:
+        task = "It" if operation.kind is Kind.DO else f"It took effect. Its {reversal}"
+        words = f"{task} is a manual task, which nobody has attested."
+    elif not (operation.outcome or operation.in_doubt):
+        subject = "It" if operation.kind is Kind.DO else f"It still stands. Its {reversal}"
+        words = f"{subject} has done nothing so far."
+    else:
+        unwaived = StepRecord(record.name, record.do, None if operation is record.do else record.reverse)
+        words = STATEMENTS[unwaived.state].format(reversal=reversal)
+    return f"{words} {record.waived_by} accepted it as it is." if record.waived_by else words
+
+
+def _basis(terms: Terms, operation: Operation, witness: str) -> str:
+    if operation.source is Source.ATTESTATION:
+        return f"On the word of {witness}."
+    if operation.heard:
+        return sentence(operation.heard)
+    return "" if operation.manual else sentence(f"{terms.system} has yet to answer")
+
+
+def _way_back(step: Step, record: StepRecord | None) -> str:
+    if step.undo == "none":
+        return "Needs no undo"
+    if step.irreversible:
+        return "Cannot be undone"
+    unsent = record and not (record.reverse or record.do.failed)
+    return "Undo not sent" if unsent else ""
+
+
+def ending(run: Snapshot, policy: Policy) -> Ending | None:
+    if run.state not in ENDED:
+        return None
+    acceptances = [ACCEPTANCES[effect["how"]].format_map(effect) for effect in accepted_effects(run, policy)]
+    return Ending(INVARIANTS[run.state], breach(run, policy, run.state), acceptances)
+
+
+def recovery(run: Snapshot, policy: Policy) -> Recovery | None:
+    """None unless the run has turned back, with something to reverse. A correction is not a reversal."""
+    effects = {
+        name: record.state is StepState.COMPENSATED
+        for name, record in run.steps.items()
+        if policy.by_name[name].undo != "none" and (record.do.done or record.do.in_doubt)
+    }
+    if not (run.progress.undoing and effects):
+        return None
+    return Recovery(
+        reversed=[name for name, gone in effects.items() if gone],
+        left=[name for name, gone in effects.items() if not gone],
+    )
+
+
+def support_summary(title: str, run: Snapshot, facts: list[Fact], *, as_of: str) -> str:
+    """For someone who must answer a customer. It promises nothing, and quotes no payload or note."""
+    progress = {
+        RunState.QUEUED: "It is waiting to start. Nothing has been sent.",
+        RunState.RUNNING: "It is in progress.",
+        RunState.COMPENSATING: "It is being undone. That is not finished.",
+        RunState.NEEDS_REVIEW: "It is on hold for a person to review.",
+        RunState.COMPLETED: "It has completed.",
+        RunState.COMPENSATED: "It did not go ahead, and no effect of it stands.",
+        RunState.ACCEPTED: "It has ended, with some effects accepted as they are.",
+    }
+    tags = {"confirmed": " (Confirmed.)", "attested": " (Checked by staff.)", "unverified": " (UNVERIFIED.)"}
+    lines = [f"{title}, as of {as_of}", progress[run.state], ""]
+    lines += [
+        f"- {fact.name} at {fact.system}: {fact.statement}{tags.get(fact.certainty, '')}"
+        for fact in facts
+        if fact.state != "skipped"
+    ]
+    if unverified := [fact.name for fact in facts if fact.certainty == "unverified"]:
+        lines += ["", f"Do not promise an outcome for {', '.join(unverified)}, or ask for it to be repeated."]
+    return "\n".join(lines)

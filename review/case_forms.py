@@ -1,0 +1,249 @@
+"""A form for each action on a case. Each turns what was typed into an `Intent`, and decides nothing."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from django import forms
+
+from ledger.access.models import User
+from ledger.access.roles import Role
+from ledger.api.fields import MAX_REASON_CHARS
+from ledger.models import PolicyVersion
+from ledger.policy.expressions import expressions_in, expressions_of, parse_expression
+from ledger.policy.limits import MAX_COUNT
+from ledger.policy.schema import Kind, Policy
+from ledger.policy.values import BadInput, parse_input
+from ledger.rules.subjects import Subject
+from ledger.rules.terms import Terms
+from review.actions import NEED_NO_REASON, Intent
+from review.casefile import CaseFile
+
+Path = tuple[str, ...]
+
+
+class Words(forms.CharField):
+    widget = forms.Textarea
+
+    def __init__(self, label: str, missing: str, **options: Any) -> None:
+        super().__init__(
+            label=label, max_length=MAX_REASON_CHARS, error_messages={"required": missing}, **options
+        )
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class Seen(forms.Form):
+    """Where the case stood when its reader last took it in."""
+
+    version = forms.IntegerField(min_value=0, max_value=2**31)
+    seq = forms.IntegerField(min_value=0, max_value=2**31)
+    # A later version, which only a deliberate tick sends.
+    reviewed = forms.IntegerField(required=False)
+
+    @property
+    def accepted_version(self) -> int:
+        return self.cleaned_data["reviewed"] or self.cleaned_data["version"]
+
+
+class CancelForm(forms.Form):
+    reason = Words("Reason", "Say why. It goes in the journal.")
+
+
+class ActionForm(forms.Form):
+    reason = Words(
+        "Reason", "Say why. It goes in the journal.", help_text="Kept in the journal, with your name."
+    )
+
+    def __init__(self, file: CaseFile, action: str, typed: dict[str, str], *, bound: bool) -> None:
+        """Unbound, it shows what was typed and finds no fault with it yet."""
+        super().__init__(typed if bound else None, initial=typed)
+        self.file, self.action, self.typed = file, action, typed
+        if action in NEED_NO_REASON:
+            del self.fields["reason"]
+        self.prepare()
+
+    def prepare(self) -> None:
+        """Fit the fields to the case."""
+
+    def arguments(self) -> dict[str, Any]:
+        return self.cleaned_data
+
+    def intent(self) -> Intent:
+        return Intent(action=self.action, **self.arguments())
+
+
+class NoteForm(ActionForm):
+    reason = Words("Note", "Write the note first.")
+
+
+class AssignForm(ActionForm):
+    to = forms.ChoiceField(label="To", error_messages={"required": "Choose an operator."})
+    field_order = ("to", "reason")
+
+    def prepare(self) -> None:
+        others = User.objects.holding(Role.OPERATOR).exclude(username=self.file.case.owner)
+        names = others.order_by("username").values_list("username", flat=True)
+        self.fields["to"].choices = [("", "Choose an operator"), *((name, name) for name in names)]  # type: ignore[attr-defined]
+        self.fields["reason"].label = "Hand-over note"
+
+
+class RepinForm(ActionForm):
+    # The version whose changes were shown, so that one published since is not taken unseen.
+    policy_version = forms.IntegerField(min_value=1, max_value=MAX_COUNT, widget=forms.HiddenInput)
+
+    def prepare(self) -> None:
+        self.initial = {**self.initial, "policy_version": self.newer and self.newer.version}
+
+    @cached_property
+    def newer(self) -> PolicyVersion | None:
+        shown = self.typed.get("policy_version", "")
+        return self.file.policy_version(int(shown[:9])) if shown.isdecimal() else self.file.desk.newer
+
+
+class SubjectForm(ActionForm):
+    """For an action on one operation."""
+
+    subject = forms.ChoiceField(
+        label="Step", error_messages={"invalid_choice": "That no longer applies. Choose again."}
+    )
+    field_order = ("subject",)
+
+    def prepare(self) -> None:
+        subjects = {f"{each.step}.{each.operation}": each for each in self.file.options[self.action].subjects}
+        choices = [(name, f"{each.title} at {each.terms.system}") for name, each in subjects.items()]
+        name = self.typed.get("subject") or next(iter(subjects), "")
+        if name not in subjects:  # What was written about one step must not slide onto another.
+            choices.insert(0, ("", "Choose a step"))
+        self.fields["subject"].choices = choices  # type: ignore[attr-defined]
+        self.chosen: Subject | None = subjects.get(name)
+
+    @property
+    def key(self) -> str:
+        steps = self.file.desk.run.snapshot.steps
+        operation = self.chosen and steps[self.chosen.step].operation(self.chosen.terms.kind)
+        return self.file.dossier.redactor.text(operation.key) if operation else ""
+
+    def arguments(self) -> dict[str, Any]:
+        step, _, operation = self.cleaned_data["subject"].partition(".")
+        return {"reason": self.cleaned_data["reason"], "step": step, "operation": operation}
+
+
+class AttestForm(SubjectForm):
+    happened = forms.ChoiceField(
+        label="What did you find?", widget=forms.RadioSelect, error_messages={"required": "Choose one."}
+    )
+    evidence = Words("Evidence", "Say what you saw, and where.", help_text="What you saw, and where.")
+    output = Words(
+        "Output as JSON",
+        "",
+        required=False,
+        help_text='For numbers, lists or further fields, such as {"id": 42}.',
+    )
+
+    def prepare(self) -> None:
+        super().prepare()
+        chosen = self.chosen
+        yes, no = "It happened", "It did not happen"
+        if chosen and chosen.duplicate:
+            yes, no = "A duplicate stands", "There is no duplicate, or it has been reversed"
+        self.fields["happened"].choices = [("yes", yes), ("no", no)]  # type: ignore[attr-defined]
+        self.takes_output = bool(chosen and chosen.operation == Kind.DO)
+        self.paths: dict[str, Path] = {}
+        if chosen and chosen.cannot_deny:
+            self.fields["happened"].help_text = f"“{no}” cannot be recorded now. {chosen.cannot_deny}"
+        if chosen and self.takes_output:
+            for path, users in values_needed(self.file.desk.run.policy, chosen.step).items():
+                self._ask_for(chosen.step, path, users)
+
+    def _ask_for(self, step: str, path: Path, users: list[str]) -> None:
+        name = ".".join(("value", step, *path))
+        known = _at(self.file.desk.run.snapshot.steps[step].output, path) is not None
+        hint = " It is already known: leave this empty to keep it." if known else ""
+        self.paths[name] = path
+        self.fields[name] = forms.CharField(
+            label=".".join(path),
+            required=False,
+            max_length=MAX_REASON_CHARS,
+            help_text=f"Needed by {', '.join(users)}.{hint}",
+            widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false", "class": "mono"}),
+        )
+
+    @property
+    def values(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.paths]
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        written, data["output"] = data.get("output"), None
+        if not (self.takes_output and data.get("happened") == "yes"):
+            return
+        try:
+            output = parse_input(written.encode()) if written else None
+        except BadInput as error:
+            self.add_error("output", str(error).replace("The body is", "This is"))
+            return
+        for name, path in self.paths.items():
+            if value := data.get(name):
+                output = {} if output is None else output
+                if not _put(output, path, value):
+                    self.add_error(name, "The JSON below says otherwise. Give it in one place.")
+        data["output"] = output
+
+    def arguments(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        found = {
+            "happened": data["happened"] == "yes",
+            "evidence": data["evidence"],
+            "output": data["output"],
+        }
+        return super().arguments() | found
+
+
+FORMS: dict[str, type[ActionForm]] = {
+    "note": NoteForm,
+    "assign": AssignForm,
+    "repin": RepinForm,
+    "attest": AttestForm,
+    "waive": SubjectForm,
+    "reissue": SubjectForm,
+}
+
+
+def values_needed(policy: Policy, step: str) -> dict[Path, list[str]]:
+    """The fields of a step's output that the policy reads, each with what reads it."""
+    needed: dict[Path, list[str]] = defaultdict(list)
+    for user, expressions in _readers(policy):
+        reads = {path for expression in expressions for path in parse_expression(expression).reads}
+        for path in sorted(reads):
+            if path[:2] == ("steps", step) and path[2:] and user not in needed[path[2:]]:
+                needed[path[2:]].append(user)
+    return needed
+
+
+def _readers(policy: Policy) -> Iterator[tuple[str, list[str]]]:
+    for step in policy.steps:
+        for kind in Kind:
+            if call := step.call(kind):
+                expressions = expressions_of(call) + (expressions_of(call.lookup) if call.lookup else [])
+                if kind is not Kind.DO:
+                    expressions += expressions_in(step.resource)
+                elif step.when:
+                    expressions.append(step.when)
+                yield Terms.of(policy, step.name, kind).noun, expressions
+    yield "the run's output", expressions_in(policy.output)
+
+
+def _at(value: Any, path: Path) -> Any:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _put(output: Any, path: Path, value: str) -> bool:
+    """False if something else is already there."""
+    for name in path[:-1]:
+        output = output.setdefault(name, {}) if isinstance(output, dict) else None
+    return isinstance(output, dict) and output.setdefault(path[-1], value) == value

@@ -1,0 +1,15 @@
+from django.urls import path
+
+from review.views import approvals, case, run
+
+urlpatterns = [
+    path("approvals", approvals.approvals, name="approvals"),
+    path("cases/<uuid:id>", case.case, name="case"),
+    path("cases/<uuid:id>/news", case.news, name="case_news"),
+    path("cases/<uuid:id>/<slug:action>", case.act, name="case_action"),
+    path("runs/<uuid:id>", run.run, name="run"),
+    path("runs/<uuid:id>/cancel", run.cancel, name="run_cancel"),
+    path("runs/<uuid:id>/output", run.output, name="run_output"),
+    path("runs/<uuid:id>/journal/<int:seq>", run.entry, name="run_entry"),
+    path("runs/<uuid:id>/journal/<int:seq>/before", run.journal, name="run_journal"),
+]

@@ -1,0 +1,101 @@
+"""The run page, and the parts of a journal that load on demand."""
+
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_http_methods, require_safe
+
+from ledger import clock, store
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import EVERYONE
+from ledger.commands import cancelling
+from ledger.models import Run
+from ledger.rules.decisions import NotAllowed
+from ledger.rules.standing import point_of_no_return
+from review.case_forms import CancelForm
+from review.dossier import Dossier, stamp
+from review.history import GLIMPSE_CHARS, Glimpse, Message, history
+from review.views.guards import requires
+
+
+def unchanged() -> HttpResponse:
+    return HttpResponse(status=204)
+
+
+def acted() -> HttpResponse:
+    """Closes the dialog, and has the page read itself again."""
+    return HttpResponse(status=204, headers={"HX-Trigger": "acted, close-dialog, refresh"})
+
+
+@requires(*EVERYONE)
+@require_safe
+def run(request: ActorRequest, id: UUID) -> HttpResponse:
+    row = _run(id)
+    if request.GET.get("seen") == stamp(row, clock.now()):
+        return unchanged()
+    context = {"run": row, "dossier": _open(row), "cases": list(row.cases.order_by("-id"))}
+    return render(request, "run/run.html#run" if request.htmx else "run/run.html", context)
+
+
+@requires(*EVERYONE)
+@require_safe
+def journal(request: ActorRequest, id: UUID, seq: int) -> HttpResponse:
+    """The stretch of the timeline that ends at this entry."""
+    row = _run(id)
+    stretch = history(id, _open(row).redactor, up_to=min(seq, row.seq))
+    return render(request, "run/history.html#moments", {"run": row, "history": stretch})
+
+
+@requires(*EVERYONE)
+@require_safe
+def entry(request: ActorRequest, id: UUID, seq: int) -> HttpResponse:
+    """One entry's request or answer."""
+    row = _run(id)
+    found = get_object_or_404(row.journal, seq=seq)
+    messages = []
+    if found.payload:
+        shown = _open(row).redactor.payload(found.payload)
+        parts = [shown["request"], shown] if "request" in shown else [shown]
+        messages = [
+            Message.of(part, limit=None if "whole" in request.GET else GLIMPSE_CHARS) for part in parts
+        ]
+    return render(
+        request, "run/parts.html#exchange", {"exchange": messages, "whole": f"{request.path}?whole"}
+    )
+
+
+@requires(*EVERYONE)
+@require_safe
+def output(request: ActorRequest, id: UUID) -> HttpResponse:
+    row = _run(id)
+    whole = Glimpse.of(_open(row).redactor.value(row.output), limit=None)
+    return render(request, "run/parts.html#exchange", {"exchange": [Message("", whole)]})
+
+
+@requires(*cancelling.MAY_CANCEL)
+@require_http_methods(["GET", "POST"])
+def cancel(request: ActorRequest, id: UUID) -> HttpResponse:
+    row, status = _run(id), 200
+    form = CancelForm(request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            cancelling.cancel(request.actor, id, reason=form.cleaned_data["reason"])
+            return acted()
+        except NotAllowed as error:
+            form.add_error(None, str(error))
+            status = 409
+    elif form.is_bound:
+        status = 422
+    dossier = _open(row)
+    past = point_of_no_return(dossier.run.snapshot, dossier.run.policy)
+    context = {"run": row, "dossier": dossier, "form": form, "past": past}
+    return render(request, "run/cancel.html", context, status=status)
+
+
+def _run(id: UUID) -> Run:
+    return get_object_or_404(Run.objects.select_related("workflow"), id=id)
+
+
+def _open(row: Run) -> Dossier:
+    return Dossier(store.load_all([row])[0], clock.now())
