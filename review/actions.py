@@ -13,8 +13,10 @@ from ledger.access.audit import Actor
 from ledger.access.models import User
 from ledger.access.roles import Role
 from ledger.models import PolicyVersion
+from ledger.policy.limits import MAX_REPLY_BYTES
 from ledger.policy.problems import excerpt
 from ledger.policy.schema import Kind
+from ledger.policy.values import to_json
 from ledger.rules import decisions
 from ledger.rules.allowed import Option
 from ledger.rules.decisions import NotAllowed
@@ -58,6 +60,8 @@ class Intent:
         missing = [name for name, need in needed.items() if need and getattr(self, name) in (None, "")]
         if missing:
             raise ValidationError(dict.fromkeys(missing, f"This is required to {self.action}."))
+        if len(to_json(self.output).encode()) > MAX_REPLY_BYTES:  # It stands in for an answer.
+            raise ValidationError({"output": "Larger than the limit of 1 MB."})
 
 
 def perform(actor: Actor, case_id: UUID, intent: Intent, *, version: int | None, via: str = "") -> Case:

@@ -3,6 +3,7 @@
 The ledger's rules say what is safe. This adds who may ask: the role, the owner, and the second pair of eyes.
 """
 
+import logging
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -10,12 +11,15 @@ from functools import cached_property
 from ledger import store
 from ledger.access.models import User
 from ledger.access.roles import Role
+from ledger.database import is_unavailable
 from ledger.models import PolicyVersion, Workflow
 from ledger.rules import allowed
 from ledger.rules.allowed import Option
 from ledger.surroundings import surroundings_of
 from review.models import Case, Proposal
 from review.models.case import CaseState
+
+logger = logging.getLogger(__name__)
 
 ACTIONS = ("claim", "release", "assign", "note", *allowed.ACTIONS, "approve", "reject")
 # An admin works no cases, but can take one away from someone who has gone home.
@@ -49,7 +53,13 @@ class Desk:
         run, around = self.run, surroundings_of(self.run.row)
         newer = (newer or self.newer) if action == "repin" else None
         spec = newer.spec if newer else None
-        return allowed.option(action, run.snapshot, run.policy, around, now=self.now, newer=spec)
+        try:
+            return allowed.option(action, run.snapshot, run.policy, around, now=self.now, newer=spec)
+        except Exception as error:  # A preview runs the engine, whose failure may be why there is a case.
+            if is_unavailable(error):
+                raise
+            logger.exception("Cannot tell whether %s is safe", action, extra={"run": run.row.id})
+            return Option(f"The engine fails on this ({type(error).__name__}). The log has the details.")
 
     def needs_approval(self, action: str) -> bool:
         """By the latest policy too, or a run on an old version would slip past a rule added since."""

@@ -1,16 +1,23 @@
 """What time does to cases and sessions."""
 
+import logging
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
+from django.db.models import QuerySet
 
 from ledger import clock, store
+from ledger.database import is_unavailable
 from ledger.duties import duty
 from ledger.rules import decisions
 from ledger.rules.events import EventKind, Word
+from ledger.rules.snapshot import Snapshot
 from review.models import Case
 from review.models.case import CaseState
+
+logger = logging.getLogger(__name__)
 
 BATCH = 500
 
@@ -18,12 +25,7 @@ BATCH = 500
 @duty(every=timedelta(seconds=2))
 def escalate_overdue_cases() -> int:
     overdue = Case.objects.unresolved().filter(due_at__lte=clock.now(), escalated_at=None)
-    cases = list(overdue[:BATCH])
-    for case in cases:
-        with store.editing(case.run_id) as run:
-            if overdue.filter(id=case.id).exists():  # Another scheduler may have been first.
-                run.snapshot.record(EventKind.ESCALATED, clock.now())
-    return len(cases)
+    return _for_each(overdue, lambda run: run.record(EventKind.ESCALATED, clock.now()))
 
 
 @duty(every=timedelta(seconds=5))
@@ -31,14 +33,23 @@ def lapse_idle_claims() -> int:
     """A case that waits for a lookup or an approval is not its owner's to move, so it is not idle."""
     idle_since = clock.now() - settings.SAGAOPS_CLAIM_IDLE
     idle = Case.objects.unresolved().filter(state=CaseState.CLAIMED, touched_at__lte=idle_since)
-    cases = list(idle[:BATCH])
-    for case in cases:
-        with store.editing(case.run_id) as run:
-            if idle.filter(id=case.id).exists():  # Its owner may just have come back.
-                decisions.set_owner(run.snapshot, EventKind.RELEASED, "", Word(), clock.now())
-    return len(cases)
+    return _for_each(idle, lambda run: decisions.set_owner(run, EventKind.RELEASED, "", Word(), clock.now()))
 
 
 @duty(every=timedelta(hours=1))
 def forget_expired_sessions() -> None:
     SessionStore.clear_expired()
+
+
+def _for_each(due: QuerySet[Case], edit: Callable[[Snapshot], None]) -> int:
+    cases = list(due[:BATCH])
+    for case in cases:
+        try:
+            with store.editing(case.run_id) as run:
+                if due.filter(id=case.id).exists():  # Its owner, or another scheduler, may have been first.
+                    edit(run.snapshot)
+        except Exception as error:  # It would come first again next time, and hold up all the others.
+            if is_unavailable(error):
+                raise
+            logger.exception("A case was passed over", extra={"run": case.run_id})
+    return len(cases)

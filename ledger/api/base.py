@@ -8,11 +8,18 @@ from ninja.parser import Parser
 
 from ledger.api.auth import Allow, undeclared
 from ledger.api.problems import MEDIA_TYPE, ProblemDocument, answer_with_problems
+from ledger.policy.limits import MAX_INPUT_BYTES
 from ledger.policy.values import BadInput, parse_input
+
+# A run's input or an attested output, and the words around it.
+MAX_PARSED_BYTES = MAX_INPUT_BYTES + 128 * 1024
 
 
 class StrictParser(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
+        # Without its layout and escapes. Reading 10 MB only to refuse it would take seconds.
+        if len(request.body.translate(None, b" \t\r\n")) - 5 * request.body.count(b"\\") > MAX_PARSED_BYTES:
+            raise BadInput([("body", "Larger than the limit of 1 MB for an input or an output.")])
         body = parse_input(request.body)
         # A ninja schema reads attributes off any value, so it would take `[]` or `7` for an empty object.
         if not isinstance(body, dict):

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Annotated, Any
 from uuid import UUID
 
+import pydantic
 from django.db.models import prefetch_related_objects
 from django.shortcuts import get_object_or_404
 from ninja import Field, FilterLookup, FilterSchema, Query, Router, Schema, Status
@@ -18,6 +19,8 @@ from ledger.api.problems import ProblemDocument, problem_for
 from ledger.commands import cancelling, starting
 from ledger.database import release_connection
 from ledger.models import Run, Step
+from ledger.policy.problems import dotted
+from ledger.policy.values import BadInput, parse_input
 from ledger.redaction import Redactor
 from ledger.rules.states import ENDED, RunState, StepState
 from ledger.story import tell
@@ -43,8 +46,10 @@ class RunIn(Schema, extra="forbid"):
         return starting.Order(self.workflow, self.key, self.input)
 
 
-class BatchIn(Schema, extra="forbid"):
-    runs: list[RunIn] = Field(max_length=starting.MAX_BATCH)
+# A batch is read by hand, since a schema would refuse all of it for one bad item.
+_RUNS = {"type": "array", "items": {"$ref": "#/components/schemas/RunIn"}, "maxItems": starting.MAX_BATCH}
+_BATCH = {"type": "object", "properties": {"runs": _RUNS}, "required": ["runs"]}
+BATCH_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": _BATCH}}}}
 
 
 class StepOut(Schema):
@@ -106,11 +111,17 @@ def start_run(request: ActorRequest, body: RunIn, query: Query[Waiting]) -> Stat
     return Status(201 if started.created else 200, _shown(request, [run])[0])
 
 
-@router.post("/runs/batch", auth=allow(Role.SERVICE), response=BatchOut, exclude_unset=True)
-def start_runs(request: ActorRequest, body: BatchIn) -> dict[str, Any]:
-    """Start up to 1,000 runs in one commit. One that is refused holds up no other."""
-    orders = [run.order() for run in body.runs]
-    results = starting.start_many(request.actor, orders, traceparent=request.headers.get("traceparent", ""))
+@router.post(
+    "/runs/batch", auth=allow(Role.SERVICE), response=BatchOut, exclude_unset=True, openapi_extra=BATCH_BODY
+)
+def start_runs(request: ActorRequest) -> dict[str, Any]:
+    """Start up to 1,000 `runs`, each a RunIn, in one commit. One that is refused holds up no other."""
+    asked = _orders_in(request.body)
+    orders = [order for order in asked if isinstance(order, starting.Order)]
+    tried = iter(
+        starting.start_many(request.actor, orders, traceparent=request.headers.get("traceparent", ""))
+    )
+    results = [order if isinstance(order, BadInput) else next(tried) for order in asked]
     shown = iter(_shown(request, [result.run for result in results if isinstance(result, starting.Started)]))
     items = []
     for result in results:
@@ -158,6 +169,26 @@ def cancel_run(request: ActorRequest, run_id: UUID, body: Reasoned) -> dict[str,
     """The call in flight is settled first. A second cancel changes nothing; on an ended run, 409."""
     run = get_object_or_404(Run, id=run_id)
     return _shown(request, [cancelling.cancel(request.actor, run.id, reason=body.reason)])[0]
+
+
+def _orders_in(batch: bytes) -> list[starting.Order | BadInput]:
+    match parse_input(batch):
+        case {"runs": list(items), **others} if not others and len(items) <= starting.MAX_BATCH:
+            return [_order_in(item) for item in items]
+    raise BadInput(
+        [("runs", f"Must be the body's only field, and a list of up to {starting.MAX_BATCH:,} runs.")]
+    )
+
+
+def _order_in(item: Any) -> starting.Order | BadInput:
+    if not isinstance(item, dict):
+        return BadInput([("", "Must be a JSON object.")])
+    try:
+        return RunIn.model_validate(item).order()
+    except BadInput as refusal:
+        return refusal
+    except pydantic.ValidationError as error:
+        return BadInput([(dotted(fault["loc"]), fault["msg"]) for fault in error.errors()])
 
 
 def _awaited(run: Run, seconds: float) -> Run:

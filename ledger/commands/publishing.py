@@ -1,6 +1,7 @@
 """Publishing a policy as its workflow's next version."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import transaction
 
@@ -15,6 +16,7 @@ from ledger.policy.problems import PolicyError, Problem
 from ledger.policy.source import read
 from ledger.policy.values import to_json
 from ledger.rules.decisions import NotAllowed
+from ledger.stops import rates
 
 
 class Outdated(NotAllowed):
@@ -89,5 +91,7 @@ def _set_rates(names: set[str]) -> None:
     for participant in participants:
         contracts = [policy.participants.get(participant.name) for policy in policies]
         intervals = [each.rate.per / each.rate.calls for each in contracts if each and each.rate]
-        participant.interval = max(intervals, default=None)
+        if (interval := max(intervals, default=None)) != participant.interval:
+            participant.interval = interval
+            transaction.on_commit(partial(rates.book_afresh, participant.name), robust=True)
     Participant.objects.bulk_update(participants, ["interval"])

@@ -32,9 +32,11 @@ class RateSlot(models.Model):
     pk = models.CompositePrimaryKey("participant", "at")
     participant = unchecked_key("Participant")
     at = models.DateTimeField()
+    after = models.DateTimeField(null=True)  # The slot before it, which only one may follow.
     waiting = models.UUIDField(null=True)  # The run that it is booked for, until that run takes it.
 
     class Meta:
+        constraints = [models.UniqueConstraint(name="slots_form_one_line", fields=["participant", "after"])]
         indexes = [models.Index(name="slot_waiting", fields=["waiting"], condition=~models.Q(waiting=None))]
 
     def __str__(self) -> str:
