@@ -84,13 +84,15 @@ class World:
         self.audit.commit(before, run, self.policy)
         if self.restores and run.events:
             self._backups.append(run)
+        if before.state in ENDED and run.in_review:  # A restore doubts only the runs that had not ended.
+            self.back_up()
         run.events = []
         if run.in_review and not self._operator_is_coming:
             self._operator_is_coming = True
             self.agenda.at(self.agenda.now + self.luck.delay() / 3, self._visit)
 
     def back_up(self) -> None:
-        """No restore goes back past this: a person did something that no lookup could bring to light."""
+        """No restore goes back past this, since what has just happened could not be brought to light."""
         self._backups = [self.run]
 
     def ring(self) -> None:
