@@ -7,6 +7,8 @@ from sagaops.api import api
 
 urlpatterns = [
     path("healthz", health.healthz, name="healthz"),
+    path("readyz", health.readyz, name="readyz"),
+    path("metrics", health.metrics, name="metrics"),
     path("api/v1/", api.urls),
     path("", include("ledger.api.inbound")),
     path("", include("review.urls")),

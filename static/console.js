@@ -153,7 +153,7 @@
   function showLiveness() {
     const live = byId("live");
     if (!live) return;
-    const regions = all(POLLED);
+    const regions = all(`${POLLED}:not([data-background])`);
     const why = regions.map(whyPaused).find(Boolean);
     const [tone, words] = stale ? ["refused", "Not updating"] : why ? ["waiting", `Paused: ${why}`] : ["done", "Live"];
     live.hidden = !regions.length;
@@ -245,7 +245,13 @@
     const words = ours ? xhr.responseText : `The server answered with error ${xhr.status}.`;
     fail(detail, words, { unsure: !ours && xhr.status >= 500 });
   });
-  on("htmx:beforeOnLoad", ({ detail }) => {
+  on("htmx:beforeOnLoad", (event) => {
+    const { detail } = event;
+    // A background poll runs on pages with forms too, so it must not leave one for the sign-in page.
+    if (detail.xhr.status === 401 && detail.elt.matches("[data-background]")) {
+      event.preventDefault();
+      return fail(detail, "Your session has expired. Sign in again in another tab.", { unsure: false });
+    }
     // A poll that gets through clears only a poll's complaint: one about an action waits to be read.
     if (detail.xhr.status >= 400 || (isPoll(detail.requestConfig) && !stale)) return;
     stale = false;

@@ -51,7 +51,8 @@ _ADD = f"""
         SELECT workflow, created_at, at, (extract(epoch FROM at - opened_at) * 1000)::bigint AS ms
         FROM batch, LATERAL (
             SELECT workflow, opened_at, (SELECT created_at FROM ledger_run WHERE id = batch.run_id)
-            FROM review_case WHERE run_id = batch.run_id AND resolved_at = at AND resolution = kind OFFSET 0
+            FROM review_case
+            WHERE run_id = batch.run_id AND resolved_at = batch.at AND resolution = batch.kind OFFSET 0
         ) stay
         WHERE kind NOT IN ('started', 'answered', 'ended', 'skipped') AND run_state <> 'needs_review'
     ), facts (measure, at, subject, label, count, ms) AS (

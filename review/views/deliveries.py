@@ -1,22 +1,22 @@
 """Notifications that have not got through."""
 
-from contextlib import suppress
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Count, Q
-from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
+from ledger import pulse
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import MAY_STOP, STAFF
 from ledger.api.paging import paginate
 from ledger.models import Delivery
 from ledger.notify import courier
+from review.monitoring.holdups import FAILING_DELIVERY
 from review.views.guards import requires
-from review.views.stops import ReasonForm
+from review.views.stops import ReasonForm, ask_reason
 
 GONE = "That notification has since been delivered or discarded."
 
@@ -24,4 +24,41 @@ GONE = "That notification has since been delivered or discarded."
 @requires(*STAFF)
 @require_safe
 def deliveries(request: ActorRequest) -> HttpResponse:
-    return render(request, "overview/deliveries.html")
+    given_up = request.GET.get("tab") == "given_up"
+    rows = Delivery.objects.filter(FAILING_DELIVERY).defer("body").order_by("created_at", "id")
+    context = {
+        "page": paginate(
+            rows.filter(due_at=None) if given_up else rows, cursor=request.GET.get("cursor", "")
+        ),
+        "given_up": given_up,
+        "workers_silent": pulse.read().workers_silent,
+        "max_attempts": courier.MAX_ATTEMPTS,
+    }
+    page = "overview/deliveries.html"
+    return render(request, f"{page}#rows" if request.htmx else page, context)
+
+
+@requires(*MAY_STOP)
+@require_POST
+def retry(request: ActorRequest, id: UUID) -> HttpResponse:
+    try:
+        courier.retry(request.actor, id)
+        messages.success(request, "It is being sent again, and leaves this list once it is delivered.")
+    except Http404:
+        messages.info(request, GONE)
+    return HttpResponseClientRefresh()
+
+
+@requires(*MAY_STOP)
+@require_http_methods(["GET", "POST"])
+def discard(request: ActorRequest, id: UUID) -> HttpResponse:
+    form = ReasonForm.of(request)
+    if not form.is_valid():
+        consequence = "It will never be sent, so its receiver will not hear of this event."
+        return ask_reason(request, form, "Discard the notification", consequence, danger=True)
+    try:
+        courier.discard(request.actor, id, reason=form.cleaned_data["reason"])
+        messages.success(request, "The notification was discarded.")
+    except Http404:
+        messages.info(request, GONE)
+    return HttpResponseClientRefresh()

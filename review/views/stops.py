@@ -27,6 +27,17 @@ class ReasonForm(forms.Form):
         error_messages={"required": "Give a reason."},
     )
 
+    @classmethod
+    def of(cls, request: ActorRequest) -> "ReasonForm":
+        return cls(request.POST if request.method == "POST" else None, auto_id="ask-%s")
+
+
+def ask_reason(
+    request: ActorRequest, form: ReasonForm, title: str, consequence: str, *, danger: bool
+) -> HttpResponse:
+    context = {"form": form, "title": title, "consequence": consequence, "danger": danger}
+    return render(request, "overview/ask_reason.html", context, status=422 if form.errors else 200)
+
 
 @dataclass(frozen=True)
 class Switch:
@@ -78,18 +89,12 @@ UNPAUSE = Switch(
 @require_http_methods(["GET", "POST"])
 def throw(request: ActorRequest, name: str, switch: Switch) -> HttpResponse:
     get_object_or_404(switch.model, name=name)
-    form = ReasonForm(request.POST if request.method == "POST" else None, auto_id="stop-%s")
-    if form.is_valid():
-        switch.throw(request.actor, name, reason=form.cleaned_data["reason"])
-        messages.success(request, f"{name} {switch.done}.")
-        return HttpResponseClientRefresh()
-    context = {
-        "title": f"{switch.verb} {name}",
-        "consequence": switch.consequence,
-        "danger": switch.stops,
-        "form": form,
-    }
-    return render(request, "overview/ask_reason.html", context, status=422 if form.errors else 200)
+    form = ReasonForm.of(request)
+    if not form.is_valid():
+        return ask_reason(request, form, f"{switch.verb} {name}", switch.consequence, danger=switch.stops)
+    switch.throw(request.actor, name, reason=form.cleaned_data["reason"])
+    messages.success(request, f"{name} {switch.done}.")
+    return HttpResponseClientRefresh()
 
 
 @requires(*EVERYONE)

@@ -1,0 +1,76 @@
+"""The geometry of a column chart. Across is in percent, so that it fits any width; up is in pixels."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+# One unknown among thousands of successes must still be seen.
+THINNEST_PIXELS = 2
+GAP_SHARE = 0.24
+
+
+@dataclass(frozen=True)
+class Column:
+    parts: Sequence[tuple[str, float]]  # A tone and a value, from the bottom up.
+    title: str = ""
+    readout: str = ""
+    href: str = ""
+    tick: str = ""
+
+
+@dataclass(frozen=True)
+class Block:
+    tone: str
+    y: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Placed:
+    column: Column
+    left: float  # Of its share of the chart.
+    x: float  # Of its blocks.
+    middle: float
+    blocks: list[Block]
+
+
+@dataclass(frozen=True)
+class Chart:
+    height: int
+    share: float
+    width: float
+    columns: list[Placed]
+    rules: list[tuple[float, int]]  # How far down, and the value there.
+
+
+def draw(columns: Sequence[Column], *, height: int, top: float | None = None) -> Chart:
+    """With no `top`, the scale ends on a round number and has rules."""
+    rules = []
+    if top is None:
+        tallest = max(sum(value for _, value in column.parts) for column in columns)
+        steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+        step = next(step for step in steps if 4 * step >= tallest)
+        top = step * max(-(-tallest // step), 1)
+        rules = [(round(height * (1 - value / top), 1), value) for value in range(0, int(top) + 1, step)]
+    share = 100 / len(columns)
+    placed = [
+        Placed(
+            column,
+            left=round(index * share, 3),
+            x=round((index + GAP_SHARE / 2) * share, 3),
+            middle=round((index + 0.5) * share, 3),
+            blocks=_stack(column, height, top or 1),
+        )
+        for index, column in enumerate(columns)
+    ]
+    return Chart(height, round(share, 3), round(share * (1 - GAP_SHARE), 3), placed, rules)
+
+
+def _stack(column: Column, height: int, top: float) -> list[Block]:
+    blocks, y = [], float(height)
+    for tone, value in column.parts:
+        if value > 0:
+            tall = max(height * value / top, THINNEST_PIXELS)
+            y -= tall
+            blocks.append(Block(tone, round(y, 1), round(tall, 1)))
+    return blocks

@@ -1,0 +1,218 @@
+"""What the overview shows: each figure with the address of the list behind it."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Count, Min, Q
+from django.urls import reverse
+from django.utils import timezone
+
+from ledger import clock
+from ledger.models import Participant, Workflow
+from ledger.policy.durations import humanize
+from ledger.rules.causes import UNKNOWNS, CauseKind
+from review.models import Case
+from review.monitoring.charts import Chart, Column, draw
+from review.monitoring.figures import OUTCOMES, UNDER_WAY, Figures, Histogram, Period, Runs
+from review.monitoring.tallies import DAY, HOUR, LATENCY_BOUNDS, MINUTE, RESOLUTION_BOUNDS
+from review.states import LOOKS, Look
+
+OUTCOME_LOOKS = {**LOOKS, UNDER_WAY: Look("Under way", "active", "half")}
+# A heading, and the ages from and to which it reaches.
+AGES = [
+    ("< 15 min", None, 15 * MINUTE),
+    ("< 1 h", 15 * MINUTE, HOUR),
+    ("< 4 h", HOUR, 4 * HOUR),
+    ("< 1 d", 4 * HOUR, DAY),
+    ("Older", DAY, None),
+]
+TICKS = 6
+
+
+@dataclass(frozen=True)
+class Figure:
+    count: int
+    href: str
+    label: str = ""
+    tone: str = ""
+
+
+def address(name: str, **filters: object) -> str:
+    def written(value: object) -> object:
+        if isinstance(value, timedelta):
+            return humanize(value).replace(" ", "")
+        return value.isoformat() if isinstance(value, datetime) else value
+
+    return f"{reverse(name)}?{urlencode({key: written(value) for key, value in filters.items() if value})}"
+
+
+def within(histogram: Histogram, share: float, bounds: list[int]) -> str:
+    bound = histogram.bound_of(share)
+    return "" if bound is None else _bucket_name(bound, bounds)
+
+
+def _bucket_name(bound: float, bounds: list[int]) -> str:
+    sign = ">" if math.isinf(bound) else "≤"
+    return f"{sign} {humanize(timedelta(milliseconds=min(bound, bounds[-1])))}"
+
+
+class Dashboard:
+    def __init__(self, period: Period) -> None:
+        self.period, self.now = period, clock.now()
+        self.figures = Figures(period, self.now)
+        self.since = self.figures.starts[0]
+        self.started = Figure(self.figures.runs.started, address("runs", since=self.since))
+        self.outcomes = self._outcomes(self.figures.runs)
+
+    @property
+    def completed_share(self) -> float:
+        return self.figures.runs["completed"] / max(self.started.count, 1)
+
+    def _outcomes(self, runs: Runs, workflow: str = "") -> list[Figure]:
+        return [
+            Figure(
+                runs[outcome],
+                address("runs", workflow=workflow, state=outcome, since=self.since),
+                *OUTCOME_LOOKS[outcome][:2],
+            )
+            for outcome in OUTCOMES
+        ]
+
+    def _stretch(self, start: datetime) -> str:
+        if self.period.step >= DAY:
+            return f"{start.astimezone(UTC):%a %-d %b} (UTC)"
+        end = timezone.localtime(start + self.period.step)
+        return f"{timezone.localtime(start):%a %-d %b, %H:%M} to {end:%H:%M}"
+
+    def _tick(self, start: datetime) -> str:
+        if self.period.step >= DAY:
+            return f"{start.astimezone(UTC):%-d %b}"
+        return f"{timezone.localtime(start):{'%a %H:%M' if self.period.step > HOUR else '%H:%M'}}"
+
+    @property
+    def outcomes_chart(self) -> Chart:
+        columns, every = [], self.period.columns // TICKS
+        for index, start in enumerate(self.figures.starts):
+            runs = self.figures.runs_at[start]
+            counts = [(OUTCOME_LOOKS[outcome], runs[outcome]) for outcome in OUTCOMES]
+            columns.append(
+                Column(
+                    [(look.tone, count) for look, count in counts],
+                    title=self._stretch(start),
+                    readout=", ".join(f"{count:,} {look.word.lower()}" for look, count in counts if count),
+                    href=address("runs", since=start, until=start + self.period.step) if runs.started else "",
+                    tick=self._tick(start) if index % every == every // 2 else "",
+                )
+            )
+        return draw(columns, height=190)
+
+    @property
+    def resolution(self) -> dict[str, Any]:
+        histogram, href = self.figures.resolution, address("queue", tab="resolved")
+        columns = [
+            Column(
+                [("active", count := histogram.counts[bound])],
+                title=(name := _bucket_name(bound, RESOLUTION_BOUNDS)),
+                readout=f"{count:,} resolved",
+                href=href if count else "",
+                tick=name.replace(" ", "").replace("min", "m"),
+            )
+            for bound in (*RESOLUTION_BOUNDS, math.inf)
+        ]
+        return {
+            "total": Figure(histogram.total, href),
+            "mean": histogram.mean,
+            "median": within(histogram, 0.5, RESOLUTION_BOUNDS),
+            "most": within(histogram, 0.9, RESOLUTION_BOUNDS),
+            "chart": draw(columns, height=130),
+        }
+
+    @cached_property
+    def _open(self) -> list[dict[str, Any]]:
+        ages = {
+            f"age_{index}": Count("opened_at", filter=self._aged(older, younger))
+            for index, (_, older, younger) in enumerate(AGES)
+        }
+        groups = Case.objects.unresolved().values("kind", "participant")
+        overdue = Count("due_at", filter=Q(due_at__lte=self.now))
+        return [*groups.annotate(count=Count("*"), overdue=overdue, oldest=Min("opened_at"), **ages)]
+
+    def _aged(self, older: timedelta | None, younger: timedelta | None) -> Q:
+        at_least = Q(opened_at__lte=self.now - older) if older else Q()
+        return at_least & Q(opened_at__gt=self.now - younger) if younger else at_least
+
+    def _open_by(self, column: str, counted: str = "count") -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for group in self._open:
+            counts[group[column]] += group[counted]
+        return counts
+
+    @property
+    def cases(self) -> dict[str, Any]:
+        by_cause = self._open_by("kind")
+        by_age = [self._open_by("kind", f"age_{index}") for index in range(len(AGES))]
+        causes = [
+            {
+                "total": Figure(count, address("queue", tab="open", cause=kind), CauseKind(kind).label),
+                "tone": "unknown" if kind in UNKNOWNS else "refused" if "failed" in kind else "active",
+                "ages": [
+                    Figure(
+                        counts[kind],
+                        address("queue", tab="open", cause=kind, older_than=older, younger_than=younger),
+                        heading,
+                    )
+                    for counts, (heading, older, younger) in zip(by_age, AGES, strict=True)
+                ],
+            }
+            for kind, count in by_cause.most_common()
+        ]
+        return {
+            "open": Figure(by_cause.total(), address("queue", tab="open")),
+            "overdue": Figure(self._open_by("kind", "overdue").total(), address("queue", tab="overdue")),
+            "oldest": max((self.now - group["oldest"] for group in self._open), default=None),
+            "causes": causes,
+            "ages": [heading for heading, *_ in AGES],
+        }
+
+    @property
+    def workflows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "workflow": workflow,
+                "started": Figure(
+                    (runs := self.figures.runs_of[workflow.name]).started,
+                    address("runs", workflow=workflow.name, since=self.since),
+                ),
+                "outcomes": self._outcomes(runs, workflow.name),
+            }
+            for workflow in Workflow.objects.all()
+        ]
+
+    @property
+    def participants(self) -> list[dict[str, Any]]:
+        open_cases = self._open_by("participant")
+        # One scale for all, or a single unknown would stand as tall as an outage.
+        worst = max((calls.unknown_share for calls in self.figures.calls_at.values()), default=0)
+        return [self._participant(each, open_cases[each.name], worst) for each in Participant.objects.all()]
+
+    def _participant(self, participant: Participant, open_cases: int, worst: float) -> dict[str, Any]:
+        name, figures = participant.name, self.figures
+        latency = figures.latency_of[name]
+        shares = [Column([("unknown", figures.calls_at[name, at].unknown_share)]) for at in figures.starts]
+        spread = [Column([("active", latency.counts[bound])]) for bound in (*LATENCY_BOUNDS, math.inf)]
+        return {
+            "participant": participant,
+            "calls": figures.calls_to[name],
+            "runs_href": address("runs", participant=name, since=self.since),
+            "unknowns_href": address("runs", participant=name, step_state="unknown", since=self.since),
+            "unknowns_chart": draw(shares, height=24, top=worst),
+            "median": within(latency, 0.5, LATENCY_BOUNDS),
+            "most": within(latency, 0.95, LATENCY_BOUNDS),
+            "latency_chart": draw(spread, height=24, top=max(latency.counts.values(), default=0)),
+            "cases": Figure(open_cases, address("queue", tab="open", participant=name)),
+        }
