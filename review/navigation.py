@@ -12,6 +12,7 @@ _GROUPS = {
     "Work": [
         ("queue", "Queue", "inbox"),
         ("approvals", "Approvals", "stamp"),
+        ("bulk_jobs", "Bulk jobs", "copy"),
         ("overview", "Overview", "chart"),
     ],
     "Ledger": [

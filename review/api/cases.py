@@ -1,11 +1,10 @@
 from dataclasses import asdict
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
-from django.db.models import Q
 from django.shortcuts import get_object_or_404
-from ninja import Field, FilterLookup, FilterSchema, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema, Status
 
 from ledger import clock, store
 from ledger.access.gate import ActorRequest
@@ -17,7 +16,8 @@ from ledger.policy.limits import MAX_COUNT
 from ledger.redaction import Redactor
 from ledger.rules.causes import CauseKind
 from ledger.rules.obligations import obligations
-from review import actions
+from review import actions, queue
+from review.filters import CaseFilter
 from review.models import Case
 from review.models.case import CaseState
 from review.options import ACTIONS, Desk
@@ -91,27 +91,18 @@ class CaseOut(CaseSummaryOut):
     proposal: ProposalOut | None
 
 
-class CaseFilter(FilterSchema):
-    state: CaseState | None = None
-    open: bool | None = Field(None, description="True for every state but resolved.")
-    workflow: str | None = None
-    key: str | None = None
-    run: UUID | None = None
-    team: str | None = None
-    participant: str | None = None
-    step: str | None = None
-    owner: str | None = None
-    cause: Annotated[CauseKind | None, FilterLookup("kind")] = None
-
-    def filter_open(self, value: bool | None) -> Q:
-        return Q() if value is None else Q(resolved_at__isnull=value)
-
-
 @router.get("/cases", auth=allow(*STAFF), response=PageOf[CaseSummaryOut])
 def list_cases(request: ActorRequest, filters: Query[CaseFilter], paging: Query[Paging]) -> dict[str, Any]:
     """Oldest first."""
-    page = paginate(filters.filter(Case.objects.order_by("id")), cursor=paging.cursor, limit=paging.limit)
+    page = paginate(filters.cases(request.user).order_by("id"), cursor=paging.cursor, limit=paging.limit)
     return {"items": [_summary(case) for case in page.items], "next": page.next}
+
+
+@router.post("/cases/claim-next", auth=allow(Role.OPERATOR), response={200: CaseOut, 204: None})
+def claim_next_case(request: ActorRequest, filters: Query[CaseFilter]) -> Status[dict[str, Any] | None]:
+    """Claims the most urgent unclaimed case that matches, your own teams' first. 204 if there is none."""
+    case = queue.claim_next(request.actor, filters.cases(request.user))
+    return Status(200, _in_full(request, case)) if case else Status(204, None)
 
 
 @router.get("/cases/{uuid:case_id}", auth=allow(*STAFF), response=CaseOut)

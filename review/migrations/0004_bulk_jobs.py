@@ -7,111 +7,172 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('ledger', '0002_bulk_jobs'),
-        ('review', '0003_tallies'),
+        ("ledger", "0002_bulk_jobs"),
+        ("review", "0003_tallies"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='BulkItem',
+            name="BulkItem",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('version', models.IntegerField()),
-                ('outcome', models.TextField(choices=[('unchecked', 'Unchecked'), ('ready', 'Ready'), ('due', 'Due'), ('done', 'Done'), ('proposed', 'Proposed'), ('skipped', 'Skipped'), ('failed', 'Failed')], default='unchecked')),
-                ('detail', models.TextField(blank=True)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.IntegerField()),
+                (
+                    "outcome",
+                    models.TextField(
+                        choices=[
+                            ("unchecked", "Unchecked"),
+                            ("ready", "Ready"),
+                            ("due", "Due"),
+                            ("done", "Done"),
+                            ("proposed", "Proposed"),
+                            ("skipped", "Skipped"),
+                            ("failed", "Failed"),
+                        ],
+                        default="unchecked",
+                    ),
+                ),
+                ("detail", models.TextField(blank=True)),
             ],
         ),
         migrations.CreateModel(
-            name='BulkJob',
+            name="BulkJob",
             fields=[
-                ('id', models.UUIDField(primary_key=True, serialize=False)),
-                ('action', models.TextField(choices=[('claim', 'Claim'), ('assign', 'Assign'), ('release', 'Release'), ('lookup', 'Look up'), ('resume', 'Resume'), ('compensate', 'Compensate')])),
-                ('to', models.TextField(blank=True)),
-                ('scope', models.TextField()),
-                ('size', models.IntegerField()),
-                ('token', models.TextField(blank=True)),
-                ('reason', models.TextField(blank=True)),
-                ('state', models.TextField(choices=[('checking', 'Checking'), ('ready', 'Ready'), ('running', 'Running'), ('stopped', 'Stopped'), ('finished', 'Finished')], default='checking')),
-                ('stopped_because', models.TextField(blank=True)),
-                ('created_at', models.DateTimeField()),
-                ('started_at', models.DateTimeField(null=True)),
-                ('finished_at', models.DateTimeField(null=True)),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                (
+                    "action",
+                    models.TextField(
+                        choices=[
+                            ("claim", "Claim"),
+                            ("assign", "Assign"),
+                            ("release", "Release"),
+                            ("lookup", "Look up"),
+                            ("resume", "Resume"),
+                            ("compensate", "Compensate"),
+                        ]
+                    ),
+                ),
+                ("to", models.TextField(blank=True)),
+                ("scope", models.TextField()),
+                ("size", models.IntegerField()),
+                ("token", models.TextField(blank=True)),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "state",
+                    models.TextField(
+                        choices=[
+                            ("checking", "Checking"),
+                            ("ready", "Ready"),
+                            ("running", "Running"),
+                            ("stopped", "Stopped"),
+                            ("finished", "Finished"),
+                        ],
+                        default="checking",
+                    ),
+                ),
+                ("stopped_because", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField()),
+                ("started_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
             ],
         ),
         migrations.AddField(
-            model_name='case',
-            name='changed_at',
+            model_name="case",
+            name="changed_at",
             field=models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(condition=models.Q(('resolved_at', None)), fields=['id'], name='case_by_opening'),
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None)), fields=["id"], name="case_by_opening"
+            ),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['changed_at'], name='case_by_change'),
+            model_name="case",
+            index=models.Index(fields=["changed_at"], name="case_by_change"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['workflow', 'id'], name='case_by_workflow'),
+            model_name="case",
+            index=models.Index(fields=["workflow", "id"], name="case_by_workflow"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['key', 'id'], name='case_by_key'),
+            model_name="case",
+            index=models.Index(fields=["key", "id"], name="case_by_key"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['team', 'id'], name='case_by_team'),
+            model_name="case",
+            index=models.Index(fields=["team", "id"], name="case_by_team"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['participant', 'id'], name='case_by_participant'),
+            model_name="case",
+            index=models.Index(fields=["participant", "id"], name="case_by_participant"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['step', 'id'], name='case_by_step'),
+            model_name="case",
+            index=models.Index(fields=["step", "id"], name="case_by_step"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['kind', 'id'], name='case_by_kind'),
+            model_name="case",
+            index=models.Index(fields=["kind", "id"], name="case_by_kind"),
         ),
         migrations.AddIndex(
-            model_name='case',
-            index=models.Index(fields=['owner', 'id'], name='case_by_owner'),
+            model_name="case",
+            index=models.Index(fields=["owner", "id"], name="case_by_owner"),
         ),
         migrations.AddField(
-            model_name='bulkitem',
-            name='case',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name='bulk_items', to='review.case'),
+            model_name="bulkitem",
+            name="case",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="bulk_items",
+                to="review.case",
+            ),
         ),
         migrations.AddField(
-            model_name='bulkjob',
-            name='author',
-            field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL),
+            model_name="bulkjob",
+            name="author",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
         ),
         migrations.AddField(
-            model_name='bulkjob',
-            name='follows',
-            field=models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='sequels', to='review.bulkjob'),
+            model_name="bulkjob",
+            name="follows",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="sequels",
+                to="review.bulkjob",
+            ),
         ),
         migrations.AddField(
-            model_name='bulkitem',
-            name='job',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='items', to='review.bulkjob'),
+            model_name="bulkitem",
+            name="job",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="items",
+                to="review.bulkjob",
+            ),
         ),
         migrations.AddIndex(
-            model_name='bulkjob',
-            index=models.Index(fields=['state', 'id'], name='bulk_job_by_state'),
+            model_name="bulkjob",
+            index=models.Index(fields=["state", "id"], name="bulk_job_by_state"),
         ),
         migrations.AddIndex(
-            model_name='bulkitem',
-            index=models.Index(fields=['job', 'outcome', 'id'], name='bulk_item_by_outcome'),
+            model_name="bulkitem",
+            index=models.Index(fields=["job", "outcome", "id"], name="bulk_item_by_outcome"),
         ),
         migrations.AddConstraint(
-            model_name='bulkitem',
-            constraint=models.UniqueConstraint(fields=('case', 'job'), name='one_item_per_case'),
+            model_name="bulkitem",
+            constraint=models.UniqueConstraint(fields=("case", "job"), name="one_item_per_case"),
         ),
     ]

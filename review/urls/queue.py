@@ -1,8 +1,15 @@
 from django.urls import path
 
-from review.views import queue
+from review.views import bulk, queue
 
 urlpatterns = [
-    path("queue", queue.queue, name="queue"),
-    path("search", queue.queue, name="search"),
+    path("queue", queue.cases, name="queue"),
+    path("queue/claim-next", queue.claim_next, name="claim_next"),
+    path("search", queue.find, name="search"),
+    path("bulk", bulk.history, name="bulk_jobs"),
+    path("bulk/preview", bulk.preview, name="bulk_preview"),
+    path("bulk/<uuid:id>", bulk.job_page, name="bulk_job"),
+    path("bulk/<uuid:id>/start", bulk.start, name="bulk_start"),
+    path("bulk/<uuid:id>/stop", bulk.stop, name="bulk_stop"),
+    path("bulk/<uuid:id>/follow-up", bulk.follow_up, name="bulk_follow_up"),
 ]

@@ -1,13 +1,139 @@
-from django.http import HttpResponse
-from django.shortcuts import render
-from django.views.decorators.http import require_safe
+"""The queue of cases, and the search box."""
 
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_POST, require_safe
+
+from ledger import clock, pulse
 from ledger.access.gate import ActorRequest
-from ledger.access.roles import STAFF
+from ledger.access.models import User
+from ledger.access.roles import EVERYONE, STAFF, Role
+from ledger.api.paging import paginate
+from ledger.models import Run, Workflow
+from ledger.rules.causes import UNKNOWNS, CauseKind
+from review import queue, search
+from review.filters import CaseFilter, Tab
+from review.models import BulkJob
+from review.models.bulk import BulkAction, JobState
+from review.options import roles_for
 from review.views.guards import requires
+
+AGES = ["5m", "15m", "1h", "4h", "1d", "7d"]
+
+
+class FilterForm(forms.Form):
+    """Only draws the filters; `CaseFilter` reads them. The choices come from policies, not from a scan."""
+
+    def __init__(self, chosen: CaseFilter, operators: list[str]) -> None:
+        super().__init__(initial=chosen.criteria, label_suffix="")
+        policies = [workflow.spec for workflow in Workflow.objects.all()]
+        choices = {
+            "workflow": sorted(policy.workflow for policy in policies),
+            "team": sorted({policy.review.team.strip().lower() for policy in policies} - {""}),
+            "participant": sorted({name for policy in policies for name in policy.participants}),
+            "step": sorted({name for policy in policies for name in policy.by_name}),
+            "cause": list(CauseKind),
+            "owner": operators,
+            "older_than": AGES,
+            "younger_than": AGES,
+        }
+        for name in choices | self.initial:
+            values = dict.fromkeys([*choices.get(name, ()), self.initial.get(name)])
+            options = [(value, getattr(value, "label", value)) for value in values if value]
+            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *options], required=False)
+
+
+def queue_url(query: QueryDict) -> str:
+    kept = {name: value for name, value in query.items() if value and name not in ("cursor", "seen")}
+    return f"{reverse('queue')}?{urlencode(kept)}".rstrip("?")
+
+
+def filter_of(request: ActorRequest) -> CaseFilter:
+    chosen = CaseFilter.from_query(request.GET)
+    chosen.tab = chosen.tab or Tab.OPEN
+    return chosen
 
 
 @requires(*STAFF)
 @require_safe
-def queue(request: ActorRequest) -> HttpResponse:
-    return render(request, "base.html")
+def cases(request: ActorRequest) -> HttpResponse:
+    # Read first, so that a change made while the page is drawn makes the next poll draw it again.
+    revision, problem = queue.revision(), pulse.read().problem
+    seen = f"{revision}{'-troubled' if problem else ''}"
+    if request.htmx and request.GET.get("seen") == seen:
+        return HttpResponse(status=204)
+
+    chosen = filter_of(request)
+    query = request.GET = request.GET.copy()  # Links are made from it, and should not carry these on.
+    for name in [name for name, value in query.items() if name == "seen" or not value]:
+        del query[name]
+    context = _listing(request, chosen) | {"seen": seen, "problem": problem}
+    if request.htmx:
+        return render(request, "queue/cases.html", context)
+    operators = list(User.objects.holding(Role.OPERATOR).values_list("username", flat=True))
+    context |= {"filters": FilterForm(chosen, operators), "operators": operators}
+    return render(request, "queue/queue.html", context)
+
+
+def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
+    user, resolved = request.user, chosen.tab == Tab.RESOLVED
+    counts = queue.count_tabs(chosen.cases_on_any_tab(), user)
+    total = counts[chosen.tab or Tab.OPEN]
+    context: dict[str, Any] = {
+        "chosen": chosen,
+        "resolved": resolved,
+        "grouped": request.GET.get("view") == "groups" and not resolved,
+        "total": total,
+        "open": counts[Tab.OPEN],
+        "now": clock.now(),
+        "unknowns": UNKNOWNS,
+        "tabs": [
+            (tab, f"{count - 1}+" if tab == Tab.RESOLVED and count > queue.MAX_RESOLVED_COUNT else count)
+            for tab, count in counts.items()
+        ],
+        "actions": [each for each in BulkAction if user.has_role(*roles_for(each)) and not resolved],
+        "jobs": BulkJob.objects.filter(state=JobState.RUNNING).select_related("author").order_by("id"),
+    }
+    if not total:
+        context |= {"nothing_started": not Run.objects.exists(), "address": settings.SAGAOPS_URL}
+    elif context["grouped"]:
+        context["groups"] = queue.groups_of(chosen.cases(user))
+    else:
+        order = ("-resolved_at", "-id") if resolved else ("due_at", "id")
+        context["page"] = paginate(chosen.cases(user).order_by(*order), cursor=request.GET.get("cursor", ""))
+    return context
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def claim_next(request: ActorRequest) -> HttpResponse:
+    chosen = filter_of(request)
+    if chosen.tab != Tab.OVERDUE:  # The others list no unclaimed case, or all of them.
+        chosen.tab = Tab.UNCLAIMED
+    if case := queue.claim_next(request.actor, chosen.cases(request.user)):
+        return redirect(case)
+    narrowed = chosen.criteria or chosen.tab == Tab.OVERDUE
+    messages.info(request, f"No case is waiting to be claimed{' under these filters' if narrowed else ''}.")
+    return redirect(queue_url(request.GET))
+
+
+@requires(*EVERYONE)
+@require_safe
+def find(request: ActorRequest) -> HttpResponse:
+    """A trailing `*` lists every match, even if one is exact."""
+    text = request.GET.get("q", "").strip()
+    results = search.find(text.removesuffix("*"))
+    staff = request.user.has_role(*STAFF)
+    if (hit := results.sole) and not text.endswith("*"):
+        if hit.where:
+            messages.info(request, f"Found by its {hit.why[0].lower()}{hit.why[1:]}.")
+        case = staff and (hit.case or hit.run.case_id)
+        return redirect("case", case) if case else redirect("run", hit.run.id)
+    return render(request, "queue/search.html", {"text": text, "results": results, "staff": staff})

@@ -1,0 +1,154 @@
+"""Starting, stopping and carrying out a job. A case's action and its item share a commit, so it acts once."""
+
+import time
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.dispatch import receiver
+from django.shortcuts import get_object_or_404
+
+from ledger import bell, clock
+from ledger.access import audit
+from ledger.access.audit import Actor
+from ledger.duties import duty
+from ledger.rules.decisions import NotAllowed
+from ledger.rules.events import EventKind
+from ledger.signals import run_changed
+from ledger.store import Change
+from review.actions import Intent, perform
+from review.bulk import previews, reports
+from review.models import BulkItem, BulkJob
+from review.models.bulk import BUSY, JobState, Outcome
+from review.models.case import CaseState
+from review.options import roles_for
+
+# A task yields after this long, so that a worker can always shut down promptly.
+SLICE_SECONDS = 2.0
+KEEP_UNUSED_PREVIEWS = timedelta(days=1)
+ERASED = "(erased)"
+
+
+@transaction.atomic
+def start(actor: Actor, job_id: UUID, *, reason: str = "", limit: int | None = None) -> BulkJob:
+    """With a `limit`, the job stops after that many. Starting it again goes on, with its first reason."""
+    job = _locked(job_id)
+    if previews.admitted(actor, job.action) != job.author:
+        raise PermissionDenied(f"Only {job.author}, who previewed this job, can start it.")
+    if job.state not in (JobState.READY, JobState.STOPPED):
+        raise NotAllowed(
+            f"The job is {'still checking its cases' if job.state == 'checking' else job.state}."
+        )
+    job.reason = job.reason if job.started_at else reason
+    _intent(job).validate()
+    ready = job.items.filter(outcome=Outcome.READY).order_by("id")
+    count = job.items.filter(id__in=ready[:limit]).update(outcome=Outcome.DUE)
+    if not count:
+        raise NotAllowed("None of its cases can be acted on.")
+
+    job.state, job.stopped_because, job.token = JobState.RUNNING, "", actor.token
+    job.started_at = job.started_at or clock.now()
+    job.save()
+    _audit(actor, "start", job, cases=count, scope=job.scope)
+    bell.ring_on_commit(previews.TASK)
+    return job
+
+
+@transaction.atomic
+def stop(actor: Actor, job_id: UUID) -> BulkJob:
+    """Once this returns, no further case is acted on. Runs that were already sent on their way go on."""
+    job = _locked(job_id)
+    if job.state != JobState.RUNNING:
+        raise NotAllowed("The job is not running.")
+    _rest(actor, job, f"{actor.name} stopped it.")
+    return job
+
+
+def work() -> bool:
+    """Give each busy job a turn in rotation, for one slice of time. True if there is more to do."""
+    until = time.monotonic() + SLICE_SECONDS
+    while time.monotonic() < until:
+        turns = [_take_turn(id) for id in BulkJob.objects.filter(BUSY).values_list("id", flat=True)]
+        if not any(turns):
+            return False
+    return True
+
+
+@transaction.atomic
+def _take_turn(job_id: UUID) -> bool:
+    jobs = BulkJob.objects.select_related("author").select_for_update(
+        of=["self"], no_key=True, skip_locked=True
+    )
+    job = jobs.filter(BUSY, id=job_id).first()
+    if not job:
+        return False
+    actor = Actor.of(job.author, token=job.token)
+    if job.state == JobState.CHECKING:
+        previews.check_some(job)
+    elif not (job.author.is_active and job.author.has_role(*roles_for(job.action))):
+        _rest(actor, job, f"{job.author} is no longer allowed to do this.")
+    elif item := job.items.filter(outcome=Outcome.DUE).select_related("case").order_by("id").first():
+        with previews.noting_failure(item):
+            item.outcome = _act(actor, job, item)
+        item.save(update_fields=["outcome", "detail"])
+    else:
+        _rest(actor, job, "The trial is over.")
+    return True
+
+
+@transaction.atomic  # If the action is refused, the claim goes with it.
+def _act(actor: Actor, job: BulkJob, item: BulkItem) -> Outcome:
+    previews.require_unchanged(item)
+    case, via = item.case, str(job.id)
+    if job.action in previews.NEED_AN_OWNER and not case.owner:
+        case = perform(actor, case.id, Intent(action="claim"), version=case.version, via=via)
+    case = perform(actor, case.id, _intent(job), version=case.version, via=via)
+    proposed = case.state == CaseState.AWAITING_APPROVAL and job.action != "lookup"
+    return Outcome.PROPOSED if proposed else Outcome.DONE
+
+
+def _rest(actor: Actor, job: BulkJob, why: str) -> None:
+    job.items.filter(outcome=Outcome.DUE).update(outcome=Outcome.READY)
+    counts = reports.counts(job)
+    if counts[Outcome.READY]:
+        job.state, job.stopped_because = JobState.STOPPED, why
+    else:
+        job.state, job.finished_at = JobState.FINISHED, clock.now()
+    job.save()
+    _audit(actor, "finish" if job.finished_at else "stop", job, **+counts)
+
+
+def _locked(job_id: UUID) -> BulkJob:
+    return get_object_or_404(BulkJob.objects.select_for_update(no_key=True), id=job_id)
+
+
+def _intent(job: BulkJob) -> Intent:
+    return Intent(action=job.action, reason=job.reason, to=job.to)
+
+
+def _audit(actor: Actor, event: str, job: BulkJob, **data: Any) -> None:
+    """The reason is on each case's own entry instead, where erasing that run removes it."""
+    audit.record(actor, f"bulk.{event}", target=str(job), data={"job": job.id, "action": job.action, **data})
+
+
+@duty(every=timedelta(seconds=2))
+def ring_for_bulk_jobs() -> None:
+    if BulkJob.objects.filter(BUSY).exists():
+        bell.ring(previews.TASK)
+
+
+@duty(every=timedelta(minutes=10))
+def forget_unused_previews() -> None:
+    old = clock.first_id_at(clock.now() - KEEP_UNUSED_PREVIEWS)
+    unused = BulkJob.objects.filter(state=JobState.READY, id__lt=old, sequels=None)
+    with transaction.atomic():
+        for job in unused.select_for_update(of=["self"], skip_locked=True)[:20]:
+            job.delete()
+
+
+@receiver(run_changed)
+def erase_reasons(change: Change, **kwargs: Any) -> None:
+    if any(event.kind is EventKind.ERASED for event in change.events):
+        BulkJob.objects.filter(items__case__run=change.run.row.id).exclude(reason="").update(reason=ERASED)

@@ -1,0 +1,109 @@
+"""How far a job has got, and what has become of the cases that it acted on."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from django.db import models
+from django.db.models import Count, Exists, OuterRef, QuerySet, Value, When
+from django.db.models.functions import Coalesce
+
+from ledger.models import Step
+from ledger.rules.states import RunState, StepState
+from review.models import BulkItem, BulkJob, Case
+from review.models.bulk import BulkAction, Outcome
+from review.models.case import Cases, CaseState
+
+
+class Finding(StrEnum):
+    """Where a case stands after a lookup."""
+
+    WAITING = "waiting"
+    HAPPENED = "happened"
+    ABSENT = "absent"
+    UNDONE = "undone"
+    NOT_UNDONE = "not_undone"
+    UNKNOWN = "unknown"
+    RESOLVED = "resolved"
+
+
+_FINDINGS = {
+    StepState.DONE: Finding.HAPPENED,
+    StepState.FAILED_KNOWN: Finding.ABSENT,
+    StepState.COMPENSATED: Finding.UNDONE,
+    StepState.CORRECTED: Finding.UNDONE,
+    StepState.COMPENSATION_FAILED: Finding.NOT_UNDONE,
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """The cases that have the same outcome for the same reason."""
+
+    outcome: Outcome
+    detail: str
+    count: int
+
+
+def started() -> QuerySet[BulkJob]:
+    return BulkJob.objects.exclude(started_at=None).select_related("author").order_by("-id")
+
+
+def counts(job: BulkJob) -> Counter[str]:
+    return Counter(dict(job.items.values_list("outcome").annotate(count=Count("*"))))
+
+
+def lines(job: BulkJob) -> list[Line]:
+    alike = job.items.values_list("outcome", "detail").annotate(count=Count("*")).order_by("-count", "detail")
+    found = [Line(Outcome(outcome), detail, count) for outcome, detail, count in alike]
+    return sorted(found, key=lambda line: list(Outcome).index(line.outcome))
+
+
+def findings(job: BulkJob) -> dict[Finding, int]:
+    """Only for a lookup. They are as things stand now, so they fall as the cases are resolved."""
+    if job.action != BulkAction.LOOKUP:
+        return {}
+    found = dict(_looked_up(job).values_list("finding").annotate(count=Count("*")))
+    return {finding: found[finding] for finding in Finding if finding in found}
+
+
+def cases_after(job: BulkJob, finding: Finding | None) -> Cases:
+    """The job's cases that are still open, or those of them with one finding."""
+    items = _looked_up(job).filter(finding=finding) if finding else job.items.all()
+    return Case.objects.unresolved().filter(id__in=items.values("case"))
+
+
+def run_states(job: BulkJob) -> dict[RunState, int]:
+    """Only for resume and compensate: where the runs that it sent on their way are now."""
+    if job.action not in (BulkAction.RESUME, BulkAction.COMPENSATE):
+        return {}
+    sent = job.items.filter(outcome=Outcome.DONE)
+    found = dict(sent.values_list("case__run__state").annotate(count=Count("*")))
+    return {state: found[state] for state in RunState if state in found}
+
+
+def items(
+    job: BulkJob, *, outcome: Outcome | None = None, finding: Finding | None = None
+) -> QuerySet[BulkItem]:
+    chosen = _looked_up(job).filter(finding=finding) if finding else job.items.all()
+    return (chosen.filter(outcome=outcome) if outcome else chosen).select_related("case").order_by("id")
+
+
+def _looked_up(job: BulkJob) -> QuerySet[Any]:
+    steps = Step.objects.filter(run=OuterRef("case__run")).order_by()
+    by_state = models.Case(
+        *(When(state=state, then=Value(found.value)) for state, found in _FINDINGS.items())
+    )
+    of_its_step = steps.filter(name=OuterRef("case__step")).values(found=by_state)
+    finding = models.Case(
+        When(case__state=CaseState.RESOLVED, then=Value(Finding.RESOLVED.value)),
+        When(case__state=CaseState.ACTING, then=Value(Finding.WAITING.value)),
+        # After a restore, other steps than the case's own can be in doubt.
+        When(
+            Exists(steps.filter(state__in=[StepState.UNKNOWN, StepState.COMPENSATION_UNKNOWN])),
+            then=Value(Finding.UNKNOWN.value),
+        ),
+        default=Coalesce(models.Subquery(of_its_step), Value(Finding.UNKNOWN.value)),
+    )
+    return job.items.filter(outcome=Outcome.DONE).annotate(finding=finding)

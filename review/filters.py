@@ -1,0 +1,113 @@
+"""Which cases are meant. The queue, the API and bulk jobs all ask in these words."""
+
+from datetime import timedelta
+from enum import StrEnum
+from typing import Annotated, Any, Self
+from uuid import UUID
+
+import pydantic
+from django.db.models import Q
+from django.http import QueryDict
+from ninja import Field
+from pydantic import BaseModel, BeforeValidator, StringConstraints, WithJsonSchema
+
+from ledger import clock
+from ledger.access.models import User
+from ledger.api.problems import Problem
+from ledger.policy import durations
+from ledger.rules.causes import CauseKind
+from review.models import Case
+from review.models.case import UNRESOLVED, Cases, CaseState
+
+_any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Name = Annotated[str, StringConstraints(min_length=1), _any_case]
+Age = Annotated[timedelta, BeforeValidator(durations.parse), WithJsonSchema({"type": "string"})]
+
+
+class Tab(StrEnum):
+    OPEN = "open"
+    UNCLAIMED = "unclaimed"
+    MINE = "mine"
+    OVERDUE = "overdue"
+    APPROVAL = "approval"
+    RESOLVED = "resolved"
+
+    @property
+    def label(self) -> str:
+        return {Tab.OPEN: "All open", Tab.APPROVAL: "Awaiting approval"}.get(self) or self.capitalize()
+
+    def condition(self, user: User) -> Q:
+        return {
+            Tab.OPEN: UNRESOLVED,
+            Tab.UNCLAIMED: UNRESOLVED & Q(owner=""),
+            Tab.MINE: UNRESOLVED & Q(owner=user.username),
+            Tab.OVERDUE: UNRESOLVED & Q(due_at__lte=clock.now()),
+            Tab.APPROVAL: UNRESOLVED & Q(state=CaseState.AWAITING_APPROVAL),
+            Tab.RESOLVED: ~UNRESOLVED,
+        }[self]
+
+
+class CaseFilter(BaseModel):
+    tab: Annotated[Tab, _any_case] | None = Field(None, description="One of the queue's tabs.")
+    state: Annotated[CaseState, _any_case] | None = None
+    open: bool | None = Field(None, description="True for every state but resolved.")
+    workflow: Name | None = None
+    key: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
+    run: UUID | None = None
+    team: Name | None = None
+    participant: Name | None = None
+    step: Name | None = None
+    cause: Annotated[CauseKind, _any_case] | None = None
+    owner: Name | None = None
+    older_than: Age | None = Field(None, description="Since it was opened, such as `30m`.")
+    younger_than: Age | None = None
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A form sends the fields that were left empty too. A strict filter refuses them instead."""
+        if cls.model_config.get("extra") == "forbid" or not isinstance(given, dict):
+            return given
+        return {name: value for name, value in given.items() if str(value).strip()}
+
+    @classmethod
+    def from_query(cls, query: QueryDict) -> Self:
+        try:
+            return cls.model_validate(query.dict())
+        except pydantic.ValidationError as error:
+            faults = [
+                (str(each["loc"][0]), each["msg"].removeprefix("Value error, ")) for each in error.errors()
+            ]
+            raise Problem.invalid(*faults) from None
+
+    def cases(self, user: User) -> Cases:
+        return self.cases_on_any_tab().filter(self.tab.condition(user) if self.tab else Q())
+
+    def cases_on_any_tab(self) -> Cases:
+        same = self.model_dump(
+            include={"state", "workflow", "key", "run", "team", "participant", "step", "owner"}
+        )
+        lookups = same | {
+            "kind": self.cause,
+            "resolved_at__isnull": self.open,
+            "id__lt": _opened_before(self.older_than),
+            "id__gte": _opened_before(self.younger_than),
+        }
+        return Case.objects.filter(**{name: value for name, value in lookups.items() if value is not None})
+
+    @property
+    def criteria(self) -> dict[str, str]:
+        """All but the tab, as a URL has them."""
+        return {
+            name: durations.write(value) if isinstance(value, timedelta) else str(value)
+            for name, value in self
+            if value is not None and name != "tab"
+        }
+
+    def __str__(self) -> str:
+        words = [f"{name} {value}".replace("_than", " than") for name, value in self.criteria.items()]
+        return ", ".join([(self.tab or Tab.OPEN).label, *words])
+
+
+def _opened_before(age: timedelta | None) -> UUID | None:
+    return None if age is None else clock.first_id_at(clock.now() - age)

@@ -1,0 +1,111 @@
+"""The queue's figures, and taking the next case from it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from zlib import crc32
+
+from django.db import transaction
+from django.db.models import Count, Min, Q
+
+from ledger import clock
+from ledger.access.audit import Actor
+from ledger.access.models import User
+from ledger.rules.causes import UNKNOWNS, CauseKind
+from ledger.rules.decisions import NotAllowed
+from review import actions
+from review.filters import Tab
+from review.models import Case
+from review.models.case import Cases
+
+# Resolved cases only ever grow in number, so they are counted this far and no further.
+MAX_RESOLVED_COUNT = 999
+# An age filter's answer changes with no write, so no revision lasts longer than this.
+REVISION_SECONDS = 60
+# A change can commit after later ones, so a revision is made of several.
+LATEST_CHANGES = 32
+
+
+def revision() -> str:
+    """Differs whenever any view of the queue might. It costs the same however many cases there are."""
+    latest = Case.objects.order_by("-changed_at").values_list("changed_at", flat=True)[:LATEST_CHANGES]
+    return f"{crc32(repr([*latest, clock.now().timestamp() // REVISION_SECONDS]).encode()):x}"
+
+
+def count_tabs(cases: Cases, user: User) -> dict[Tab, int]:
+    counts = {tab.name: Count("due_at", filter=tab.condition(user)) for tab in Tab if tab != Tab.RESOLVED}
+    found = cases.unresolved().aggregate(**counts)
+    resolved = cases.filter(Tab.RESOLVED.condition(user)).order_by("-resolved_at")
+    found[Tab.RESOLVED.name] = resolved[: MAX_RESOLVED_COUNT + 1].count()
+    return {tab: found[tab.name] for tab in Tab}
+
+
+@dataclass
+class Group:
+    """The open cases that have one cause at one participant. An outage is one of these."""
+
+    participant: str
+    cause: CauseKind
+    first_due_at: datetime
+    first_opened_at: datetime
+    workflows: set[str]
+    steps: set[str]
+    size: int = 0
+    unclaimed: int = 0
+    overdue: int = 0
+
+    def __str__(self) -> str:
+        return f"{self.cause.label} at {self.participant}" if self.participant else self.cause.label
+
+    @property
+    def name(self) -> str:
+        return f"{self.participant}:{self.cause}"
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.cause in UNKNOWNS
+
+    @staticmethod
+    def named(name: str) -> Q:
+        participant, _, cause = name.rpartition(":")
+        return Q(participant=participant, kind=cause)
+
+
+def groups_of(cases: Cases) -> list[Group]:
+    """Most urgent first. The last merge is made here, since distinct aggregates would sort every case."""
+    parts = (
+        cases.unresolved()
+        .values("participant", "kind", "workflow", "step")
+        .annotate(
+            due=Min("due_at"),
+            opened=Min("opened_at"),
+            size=Count("*"),
+            unclaimed=Count("due_at", filter=Q(owner="")),
+            late=Count("due_at", filter=Q(due_at__lte=clock.now())),
+        )
+        .order_by("due")
+    )
+    groups: dict[tuple[str, str], Group] = {}
+    for part in parts:
+        first = Group(part["participant"], CauseKind(part["kind"]), part["due"], part["opened"], set(), set())
+        group = groups.setdefault((first.participant, first.cause), first)
+        group.first_opened_at = min(group.first_opened_at, part["opened"])
+        group.workflows.add(part["workflow"])
+        group.steps |= {part["step"]} - {""}
+        group.size += part["size"]
+        group.unclaimed += part["unclaimed"]
+        group.overdue += part["late"]
+    return list(groups.values())
+
+
+def claim_next(actor: Actor, cases: Cases) -> Case | None:
+    """The most urgent unclaimed one of these, from the person's own teams if there is any."""
+    assert actor.user is not None
+    unclaimed = cases.unresolved().filter(owner="").order_by("due_at", "id")
+    # A run's lock guards its case. Skipping locked runs sends people who ask at once to different cases.
+    free = unclaimed.select_related("run").select_for_update(of=["run"], no_key=True, skip_locked=True)
+    while True:
+        # Someone else's claim can still commit between this query's snapshot and its lock.
+        with suppress(NotAllowed), transaction.atomic():
+            case = free.filter(team__in=actor.user.teams).first() or free.first()
+            return case and actions.perform(actor, case.id, actions.Intent(action="claim"), version=None)

@@ -1,0 +1,241 @@
+"""Bulk jobs: one page is the preview, then the progress, then the report."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import STAFF, Role
+from ledger.api.fields import MAX_REASON_CHARS
+from ledger.api.paging import paginate
+from ledger.rules.decisions import NotAllowed
+from ledger.rules.states import RunState
+from review.actions import NEED_NO_REASON
+from review.bulk import jobs, previews, reports
+from review.bulk.reports import Finding
+from review.models import BulkJob, Case
+from review.models.bulk import BulkAction, JobState, Outcome
+from review.models.case import Cases
+from review.queue import Group
+from review.views.guards import requires
+from review.views.queue import filter_of, queue_url
+
+# Enough to show whether a participant is well again, and few enough to put right by hand.
+TRIAL = 5
+
+RESUME, COMPENSATE, LOOKUP = BulkAction.RESUME, BulkAction.COMPENSATE, BulkAction.LOOKUP
+
+
+@dataclass(frozen=True)
+class Advice:
+    title: str
+    text: str
+    tone: str
+    icon: str
+    actions: tuple[BulkAction, ...] = ()
+
+
+ADVICE = {
+    Finding.WAITING: Advice("Being looked up", "A worker has yet to hear back.", "active", "half"),
+    Finding.HAPPENED: Advice(
+        "It happened", "Resume goes on from the next step.", "done", "check", (RESUME, COMPENSATE)
+    ),
+    Finding.ABSENT: Advice(
+        "It did not happen",
+        "Resume sends it again under its key. Compensate undoes the earlier steps.",
+        "refused",
+        "cross",
+        (RESUME, COMPENSATE),
+    ),
+    Finding.UNDONE: Advice(
+        "It was undone", "Compensate goes on with any undos that are left.", "undone", "undo", (COMPENSATE,)
+    ),
+    Finding.NOT_UNDONE: Advice(
+        "It was not undone", "Compensate sends the undo again.", "refused", "alert", (COMPENSATE,)
+    ),
+    Finding.UNKNOWN: Advice("Still unknown", "The lookup settled nothing.", "unknown", "question", (LOOKUP,)),
+    Finding.RESOLVED: Advice("Resolved since", "Nothing more is needed.", "idle", "tick"),
+}
+
+# The word, tone and icon of each.
+OUTCOMES = {
+    Outcome.UNCHECKED: ("Being checked", "idle", "clock"),
+    Outcome.READY: ("Will act", "active", "circle"),
+    Outcome.DUE: ("Waiting", "active", "half"),
+    Outcome.DONE: ("Done", "done", "check"),
+    Outcome.PROPOSED: ("Proposed", "waiting", "stamp"),
+    Outcome.SKIPPED: ("Skipped", "idle", "minus"),
+    Outcome.FAILED: ("Failed", "refused", "cross"),
+}
+
+
+class ValuesField(forms.TypedMultipleChoiceField):
+    """Any number of values, each of them whatever `coerce` accepts."""
+
+    def valid_value(self, value: Any) -> bool:
+        return True
+
+
+def _one_of(kind: Any, *, required: bool = False) -> forms.Field:
+    choices = [(each.value, each.value) for each in kind]
+    return forms.TypedChoiceField(choices=choices, coerce=kind, empty_value=None, required=required)
+
+
+class SelectionForm(forms.Form):
+    action = _one_of(BulkAction, required=True)
+    to = forms.CharField(required=False)
+    everything = forms.BooleanField(required=False)
+    case = ValuesField(coerce=UUID, required=False)
+    group = ValuesField(required=False)
+    finding = _one_of(Finding)
+
+
+class StartForm(forms.Form):
+    reason = forms.CharField(
+        max_length=MAX_REASON_CHARS,
+        widget=forms.Textarea,
+        help_text="It goes into the history of every case here, so name no customer.",
+    )
+    limit = forms.IntegerField(min_value=1, max_value=previews.MAX_CASES, required=False)
+
+    def __init__(self, job: BulkJob, data: Any = None) -> None:
+        super().__init__(data)
+        if job.started_at or job.action in NEED_NO_REASON:
+            del self.fields["reason"]
+        elif job.action in (BulkAction.ASSIGN, BulkAction.RELEASE):
+            self.fields["reason"].label = "Note for whoever takes them on"
+
+
+class ItemsForm(forms.Form):
+    outcome = _one_of(Outcome)
+    finding = _one_of(Finding)
+
+
+def _cleaned(form: forms.Form) -> dict[str, Any]:
+    if not form.is_valid():
+        raise ValidationError(form.errors.as_data())
+    return form.cleaned_data
+
+
+@requires(*STAFF)
+@require_safe
+def history(request: ActorRequest) -> HttpResponse:
+    page = paginate(reports.started(), cursor=request.GET.get("cursor", ""))
+    return render(request, "bulk/jobs.html", {"page": page})
+
+
+@requires(Role.OPERATOR, Role.ADMIN)
+@require_POST
+def preview(request: ActorRequest) -> HttpResponse:
+    """The query string is the queue's, and the form says which of the cases that it lists."""
+    asked = _cleaned(SelectionForm(request.POST))
+    action, to = asked["action"], asked["to"] if asked["action"] == BulkAction.ASSIGN else ""
+    if action == BulkAction.ASSIGN and not to:
+        action = BulkAction.RELEASE
+    try:
+        cases, scope = _selection(request, asked)
+        return redirect(previews.prepare(request.actor, action, cases, scope=scope, to=to))
+    except NotAllowed as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(queue_url(request.GET))
+
+
+def _selection(request: ActorRequest, asked: dict[str, Any]) -> tuple[Cases, str]:
+    chosen = filter_of(request)
+    listed = chosen.cases(request.user).unresolved()
+    if asked["everything"]:
+        return listed, str(chosen)
+    if asked["case"]:  # One that has left the list since is shown as skipped, not dropped.
+        return Case.objects.filter(id__in=asked["case"]), "Picked from the queue"
+    if asked["group"]:
+        names = (" at ".join(filter(None, reversed(name.split(":")))) for name in asked["group"])
+        scope = f"{chosen}: {'; '.join(names)}".replace("_", " ")
+        return listed.filter(reduce(or_, map(Group.named, asked["group"]))), scope
+    raise NotAllowed("Select some cases first.")
+
+
+@requires(Role.OPERATOR)
+@require_POST
+def follow_up(request: ActorRequest, id: UUID) -> HttpResponse:
+    job, asked = get_object_or_404(BulkJob, id=id), _cleaned(SelectionForm(request.POST))
+    cases = reports.cases_after(job, asked["finding"])
+    scope = f"After a lookup: {ADVICE[asked['finding']].title.lower()}" if asked["finding"] else job.scope
+    try:
+        return redirect(previews.prepare(request.actor, asked["action"], cases, scope=scope, follows=job))
+    except NotAllowed as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(job)
+
+
+@requires(*STAFF)
+@require_safe
+def job_page(request: ActorRequest, id: UUID) -> HttpResponse:
+    return _draw(request, _job(id))
+
+
+@requires(Role.OPERATOR, Role.ADMIN)
+@require_POST
+def start(request: ActorRequest, id: UUID) -> HttpResponse:
+    job = _job(id)
+    form = StartForm(job, request.POST)
+    if not form.is_valid():
+        return _draw(request, job, form)
+    try:
+        jobs.start(request.actor, id, **form.cleaned_data)
+    except NotAllowed as refusal:  # Most often a second click.
+        messages.warning(request, str(refusal))
+    return redirect(job)
+
+
+@requires(Role.OPERATOR, Role.ADMIN)
+@require_POST
+def stop(request: ActorRequest, id: UUID) -> HttpResponse:
+    try:
+        jobs.stop(request.actor, id)
+    except NotAllowed as refusal:
+        messages.warning(request, str(refusal))
+    return redirect("bulk_job", id)
+
+
+def _job(id: UUID) -> BulkJob:
+    return get_object_or_404(BulkJob.objects.select_related("author", "follows"), id=id)
+
+
+def _draw(request: ActorRequest, job: BulkJob, refused: StartForm | None = None) -> HttpResponse:
+    shown = _cleaned(ItemsForm(request.GET))
+    lines, findings, runs = reports.lines(job), reports.findings(job), reports.run_states(job)
+    counts: Counter[str] = Counter()
+    for line in lines:
+        counts[line.outcome] += line.count
+    page = paginate(reports.items(job, **shown), cursor=request.GET.get("cursor", ""))
+    moving = Finding.WAITING in findings or RunState.RUNNING in runs or RunState.COMPENSATING in runs
+    context = {
+        "job": job,
+        "live": moving or job.state in (JobState.CHECKING, JobState.RUNNING),
+        "counts": dict(counts),
+        "settled": job.size - counts[Outcome.UNCHECKED] - counts[Outcome.READY] - counts[Outcome.DUE],
+        "checked": job.size - counts[Outcome.UNCHECKED],
+        "lines": [(line, *OUTCOMES[line.outcome]) for line in lines if line.detail],
+        "tabs": [(outcome, OUTCOMES[outcome][0], count) for outcome, count in counts.items()],
+        "findings": [(finding, ADVICE[finding], count) for finding, count in findings.items()],
+        "runs": runs,
+        "shown": shown,
+        "found": ADVICE.get(shown["finding"]),
+        "page": page,
+        "items": [(item, *OUTCOMES[item.outcome]) for item in page.items],
+        "form": refused or StartForm(job),
+        "trial": TRIAL,
+        "may_start": job.author == request.user and job.state in (JobState.READY, JobState.STOPPED),
+    }
+    template = "bulk/job.html#job" if request.htmx else "bulk/job.html"
+    return render(request, template, context, status=422 if refused else 200)
