@@ -1,8 +1,8 @@
 """The signed address at which a participant confirms one operation."""
 
-import hmac
 import re
 from functools import cache
+from hashlib import blake2b
 from typing import NamedTuple
 from uuid import UUID
 
@@ -36,7 +36,7 @@ def read(token: str) -> Addressee | None:
 
 
 def _signature(name: str) -> str:
-    return hmac.new(_key(settings.SECRET_KEY), name.encode(), "sha256").hexdigest()[:32]
+    return blake2b(name.encode(), key=_key(settings.SECRET_KEY), digest_size=16).hexdigest()
 
 
 @cache

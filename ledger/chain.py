@@ -2,6 +2,8 @@
 
 import json
 import secrets
+from collections import deque
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Protocol
@@ -14,6 +16,8 @@ MICROSECOND = timedelta(microseconds=1)
 
 _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 _compact = json.JSONEncoder(separators=(",", ":")).encode
+
+_salts: deque[bytes] = deque()
 
 
 class Link(Protocol):
@@ -34,7 +38,16 @@ class Link(Protocol):
 
 def seal(payload: Payload) -> bytes:
     """A random salt, the head as one line of JSON, and the body as it came."""
-    return b"%b%b\n%b" % (secrets.token_bytes(SALT_BYTES), _compact(payload.head).encode(), payload.body)
+    return b"%b%b\n%b" % (_salt(), _compact(payload.head).encode(), payload.body)
+
+
+def _salt() -> bytes:
+    """Drawn by the hundred: each call to the system lets another lane take the interpreter."""
+    with suppress(IndexError):
+        return _salts.pop()
+    drawn = secrets.token_bytes(256 * SALT_BYTES)
+    _salts.extend(drawn[at : at + SALT_BYTES] for at in range(SALT_BYTES, len(drawn), SALT_BYTES))
+    return drawn[:SALT_BYTES]
 
 
 def unseal(sealed: bytes | memoryview) -> Payload:

@@ -2,7 +2,7 @@
 
 import time
 
-from django.db import InterfaceError, OperationalError, connection, models
+from django.db import DEFAULT_DB_ALIAS, InterfaceError, OperationalError, connection, connections, models
 from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 
 # A frozen writer is cut off after 30 s (idle_in_transaction_session_timeout), so this is rarely reached.
@@ -18,8 +18,9 @@ _WRITERS = """
 
 def release_connection() -> None:
     """Give this thread's connection back to the pool. Do so before any wait: lanes outnumber connections."""
-    if not connection.in_atomic_block:
-        connection.close()
+    own = connections[DEFAULT_DB_ALIAS]
+    if own.connection and not own.in_atomic_block:
+        own.close()
 
 
 def is_unavailable(error: BaseException) -> bool:

@@ -35,8 +35,7 @@ class Crew:
     def __init__(self, lanes: int) -> None:
         self._size = lanes
         self._lanes = ThreadPoolExecutor(lanes, thread_name_prefix="lane")
-        self._writer = Writer()
-        self.equipment = Equipment(commit=self._writer.commit)
+        self.equipment = Equipment(commit=Writer(self._busy_lanes).commit)
 
         self._changed = threading.Condition()  # Guards what follows.
         self._busy: Counter[str] = Counter()  # Lanes, by workflow.
@@ -67,10 +66,9 @@ class Crew:
         """Start no more calls. `answer_bell` returns once those in flight are recorded."""
         self.equipment.stopping.set()
 
-    def close(self) -> None:
-        self.stop()
-        self._lanes.shutdown()
-        self._writer.close()
+    def _busy_lanes(self) -> int:
+        with self._changed:
+            return self._busy.total()
 
     def _look_in(self, seconds: float) -> None:
         if (at := time.monotonic() + seconds) < self._look_at:

@@ -2,7 +2,9 @@
 
 import queue
 import threading
-from concurrent.futures import Future
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from ledger import store
 from ledger.database import release_connection
@@ -10,46 +12,54 @@ from ledger.store import Change
 
 # Past this a batch saves little, and a failed one costs more to take apart.
 MAX_BATCH = 64
+# A statement costs as much as several changes, so a batch waits for more for as long as they keep coming
+# this close together. A run that is alone waits for nothing.
+GATHER_SECONDS = 0.002
 
-Waiting = tuple[Change, Future[bool]]
+
+@dataclass(slots=True)
+class _Waiting:
+    change: Change
+    outcome: queue.SimpleQueue[bool | Exception] = field(default_factory=queue.SimpleQueue)
 
 
 class Writer:
-    def __init__(self) -> None:
-        self._waiting: queue.SimpleQueue[Waiting | None] = queue.SimpleQueue()
-        self._thread = threading.Thread(target=self._work, name="writer", daemon=True)
-        self._thread.start()
+    def __init__(self, busy_lanes: Callable[[], int]) -> None:
+        self._busy_lanes = busy_lanes
+        self._waiting: queue.SimpleQueue[_Waiting] = queue.SimpleQueue()
+        threading.Thread(target=self._work, name="writer", daemon=True).start()
 
     def commit(self, change: Change) -> bool:
         """Whether the change passed its fence. It returns only once the change is durable."""
         if change.noteworthy:  # Its receivers may wait on locks, which must not hold up healthy runs.
             return bool(store.commit([change]))
         release_connection()
-        written: Future[bool] = Future()
-        self._waiting.put((change, written))
-        return written.result()
-
-    def close(self) -> None:
-        """Call it once no lane is left."""
-        self._waiting.put(None)
-        self._thread.join()
+        waiting = _Waiting(change)
+        self._waiting.put(waiting)
+        if isinstance(outcome := waiting.outcome.get(), Exception):
+            raise outcome
+        return outcome
 
     def _work(self) -> None:
-        while first := self._waiting.get():
-            batch = [first]
-            while len(batch) < MAX_BATCH and not self._waiting.empty() and (more := self._waiting.get()):
-                batch.append(more)
-            self._write(batch)
-            if self._waiting.empty():
-                release_connection()
-
-    def _write(self, batch: list[Waiting]) -> None:
-        try:
-            written = store.commit([change for change, _ in batch])
-        except Exception as error:  # Each lane tries again alone, so one bad change fails no other.
+        while True:
+            self._write(self._gather())
             release_connection()
-            for _, future in batch:
-                future.set_exception(error)
+
+    def _gather(self) -> list[_Waiting]:
+        batch = [self._waiting.get()]
+        # Half of the lanes, so that the other half has work to do while these are written.
+        wanted, seen = min(self._busy_lanes() // 2, MAX_BATCH), -1
+        while seen < (waiting := self._waiting.qsize()) < wanted - 1:
+            seen = waiting
+            time.sleep(GATHER_SECONDS)
+        return batch + [self._waiting.get() for _ in range(min(waiting, MAX_BATCH - 1))]
+
+    def _write(self, batch: list[_Waiting]) -> None:
+        try:
+            written = store.commit([each.change for each in batch])
+        except Exception as error:  # Each lane tries again alone, so one bad change fails no other.
+            for each in batch:
+                each.outcome.put(error)
         else:
-            for change, future in batch:
-                future.set_result(change.run.row.id in written)
+            for each in batch:
+                each.outcome.put(each.change.run.row.id in written)

@@ -32,6 +32,12 @@ class StateMachine(models.Model):
         if state != self.state:
             getattr(self, _ways_in(type(self))[state])()
 
+    @classmethod
+    @cache
+    def permit(cls, old: str, new: str) -> None:
+        """The same check with no instance at hand. Transitions have no conditions, so one trial is enough."""
+        cls(state=old).become(new)
+
 
 @cache
 def _ways_in(model: Any) -> dict[str, str]:

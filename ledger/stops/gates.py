@@ -4,9 +4,9 @@ import math
 import time
 from datetime import datetime
 
-from django.db.models import Q
+from django.db import connection
 
-from ledger.models import Participant, Workflow
+from ledger.models import Participant
 from ledger.policy.messages import Reply
 from ledger.rules.evidence import is_outage
 from ledger.rules.moves import Wait
@@ -15,6 +15,13 @@ from ledger.stops import pauses, rates
 
 # The longest that a run which is already under way can miss a pause.
 FRESH_SECONDS = 0.5
+
+_STOPPED = """
+    SELECT ARRAY(SELECT name FROM ledger_workflow WHERE halted_at IS NOT NULL), ARRAY(
+        SELECT name FROM ledger_participant
+        WHERE paused_at IS NOT NULL OR busy_streak > 0 OR interval IS NOT NULL
+    )
+"""
 
 
 class Gates:
@@ -26,10 +33,12 @@ class Gates:
     def refresh(self) -> None:
         """Call it after each claim: a run that began after a stop must never slip past it."""
         began = time.monotonic()
-        watched = Q(paused_at__isnull=False) | Q(busy_streak__gt=0) | Q(interval__isnull=False)
-        self._halted = set(Workflow.objects.filter(halted_at__isnull=False).values_list("name", flat=True))
-        self._watched = {participant.name: participant for participant in Participant.objects.filter(watched)}
-        self._read_at = began
+        with connection.cursor() as cursor:
+            cursor.execute(_STOPPED)
+            halted, watched = cursor.fetchone()
+        participants = Participant.objects.in_bulk(watched)
+        if began >= self._read_at:  # A slow reading must not replace a later one.
+            self._halted, self._watched, self._read_at = set(halted), participants, began
 
     def is_halted(self, workflow: str) -> bool:
         return workflow in self._halted

@@ -13,7 +13,7 @@ from ledger.rules.causes import UNKNOWNS
 from ledger.rules.events import Event, EventKind
 from ledger.rules.moves import Wait
 from ledger.rules.states import ENDED, RunState
-from ledger.store.loading import PROGRESS, STEP_RECORD, Loaded
+from ledger.store.loading import PROGRESS, STEP_RECORD, Loaded, StepRow
 
 Row = dict[str, Any]
 
@@ -53,7 +53,7 @@ class Change:
     under_lease: UUID | None
     case_before: UUID | None
     entries: list[NewEntry] = field(default_factory=list)
-    steps: dict[str, Step] = field(default_factory=dict)
+    steps: dict[str, StepRow] = field(default_factory=dict)
     keys: list[Row] = field(default_factory=list)
 
     @property
@@ -89,7 +89,8 @@ def stage(run: Loaded, then: Wait | Lease | None) -> Change:
         step.resource = Step.storable(record.resource)
         step.record = STEP_RECORD.dump_json(record, exclude_defaults=True).decode()
     row.progress = PROGRESS.dump_json(snapshot.progress, exclude_defaults=True).decode()
-    row.output_json, row.case_version = to_json(snapshot.output), snapshot.version
+    row.output_json = "null" if snapshot.output is None else to_json(snapshot.output)
+    row.case_version = snapshot.version
 
     match then:
         case Lease(until):
@@ -116,9 +117,10 @@ def _apply_to_step(change: Change, event: Event, state: str) -> None:
     run, name = change.run, event.step
     if name not in run.steps:
         participant = run.policy.by_name[name].participant or ""
-        run.steps[name] = Step(run_id=run.row.id, name=name, position=len(run.steps), participant=participant)
+        run.steps[name] = StepRow(run.row.id, name, len(run.steps), participant)
     step = change.steps[name] = run.steps[name]
-    step.become(state)
+    Step.permit(step.state, state)
+    step.state = state
     if event.data.get("new_key"):
         identity = OperationKey.identity(step.participant, event.data["key"])
         change.keys.append({**identity, "run_id": run.row.id, "step": name, "operation": event.operation})

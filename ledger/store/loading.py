@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cached_property
 from uuid import UUID, uuid4
@@ -14,7 +14,7 @@ from ledger import chain
 from ledger.models import Entry, Run, Step
 from ledger.policy.schema import Policy
 from ledger.rules.snapshot import Progress, Snapshot, StepRecord
-from ledger.rules.states import RunState
+from ledger.rules.states import RunState, StepState
 
 PROGRESS = TypeAdapter(Progress)
 STEP_RECORD = TypeAdapter(StepRecord)
@@ -31,7 +31,7 @@ _CLAIM = """
         ) due
         ORDER BY due.due_at LIMIT %(limit)s
     ))
-    RETURNING *
+    RETURNING *, (SELECT sealed FROM ledger_entry WHERE run_id = ledger_run.id AND seq = 1) AS sealed_input
 """
 
 _NEXT_DUE = """
@@ -40,13 +40,26 @@ _NEXT_DUE = """
 """
 
 
+@dataclass(slots=True)
+class StepRow:
+    """A Step's columns, at a tenth of the cost of a model."""
+
+    run_id: UUID
+    name: str
+    position: int
+    participant: str
+    state: str = StepState.REQUESTED
+    resource: str = ""
+    record: str = ""
+
+
 @dataclass
 class Loaded:
     """A run with all that the rules need."""
 
     row: Run
     sealed_input: bytes | memoryview | None = None
-    steps: dict[str, Step] = field(default_factory=dict)
+    steps: dict[str, StepRow] = field(default_factory=dict)
 
     @property
     def policy(self) -> Policy:
@@ -74,19 +87,25 @@ def load(run_id: UUID, *, lock: bool = False) -> Loaded:
 
 
 def load_all(rows: Sequence[Run]) -> list[Loaded]:
-    """Steps are read after their runs, so they are never the older; if they are newer, the fence tells."""
-    loaded = {row.id: Loaded(row) for row in rows}
-    for run_id, sealed in Entry.objects.filter(run__in=loaded, seq=1).values_list("run", "sealed"):
-        loaded[run_id].sealed_input = sealed
-    for step in Step.objects.filter(run__in=[row.id for row in rows if row.state != RunState.QUEUED]):
-        loaded[step.run_id].steps[step.name] = step
-    return list(loaded.values())
+    inputs = dict(Entry.objects.filter(run__in=[row.id for row in rows], seq=1).values_list("run", "sealed"))
+    return _with_steps([Loaded(row, inputs.get(row.id)) for row in rows])
 
 
 def claim(limit: int, *, until: datetime, quotas: Mapping[str, int] = {}) -> list[Loaded]:
     """Lease the runs that have been due longest. `quotas` holds some workflows to less than `limit`."""
     params = {"lease": uuid4(), "until": until, "limit": limit, "quotas": json.dumps(quotas)}
-    return load_all(list(Run.objects.raw(_CLAIM, params)))
+    rows = Run.objects.raw(_CLAIM, params)
+    return _with_steps([Loaded(row, vars(row).pop("sealed_input")) for row in rows])
+
+
+def _with_steps(runs: list[Loaded]) -> list[Loaded]:
+    """Steps are read after their runs, so they are never the older; if they are newer, the fence tells."""
+    if begun := {run.row.id: run for run in runs if run.row.state != RunState.QUEUED}:
+        columns = [column.name for column in fields(StepRow)]
+        for values in Step.objects.filter(run__in=begun).values_list(*columns):
+            step = StepRow(*values)
+            begun[step.run_id].steps[step.name] = step
+    return runs
 
 
 def next_due_at(*, after: datetime = chain.EPOCH) -> datetime | None:

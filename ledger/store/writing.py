@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
+import orjson
 from django.db import connection, transaction
 from django.db.models import QuerySet
-from pydantic_core import to_json
 
 from ledger import bell, clock
 from ledger.models import Entry, Run
@@ -18,6 +18,8 @@ from ledger.rules.states import ENDED
 from ledger.signals import run_changed
 from ledger.store.changes import Change, stage
 from ledger.store.loading import Loaded, load
+
+_RUN_COLUMNS = [column.attname for column in Run._meta.fields]
 
 # Sibling CTEs run even when their run's does nothing, so each keeps to the ids that `written` returns.
 _APPEND_ENTRIES = """
@@ -115,7 +117,7 @@ def commit(changes: Sequence[Change]) -> set[UUID]:
                 for change in changes
             ],
             entries=[entry for change in changes for entry in change.entries],
-            steps=[_columns(step) for change in changes for step in change.steps.values()],
+            steps=[step for change in changes for step in change.steps.values()],
             keys=[key for change in changes for key in change.keys],
         )
         for change in noteworthy:
@@ -170,13 +172,14 @@ def _what_follows(run: Loaded, now: datetime) -> Wait:
     return Wait(now)
 
 
-def _columns(instance: Any, **more: Any) -> dict[str, Any]:
-    return {name: value for name, value in vars(instance).items() if name[0] != "_"} | more
+def _columns(row: Run, **more: Any) -> dict[str, Any]:
+    columns = vars(row)
+    return {name: columns[name] for name in _RUN_COLUMNS} | more
 
 
 def _write(statement: str, **params: Any) -> set[UUID]:
     as_json = {
-        name: value if isinstance(value, str) else to_json(value, bytes_mode="hex").decode()
+        name: value if isinstance(value, str) else orjson.dumps(value, default=bytes.hex).decode()
         for name, value in params.items()
     }
     with connection.cursor() as cursor:
