@@ -17,7 +17,7 @@ import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
 from sagaops.database import preparation
 from sagaops.local import home, supervisor
@@ -78,6 +78,8 @@ def _database(name: str, command: BaseCommand, options: dict[str, Any]) -> Itera
     if not (needed(options) if callable(needed) else needed):
         yield
         return
+    # So that pg_stat_activity tells processes apart. `restored` looks there for workers.
+    connection.settings_dict["OPTIONS"]["application_name"] += f" {name}"
     with preparation.available():
         if name in BORROWED_FOR_ANY_SCHEMA:
             pass

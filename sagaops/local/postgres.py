@@ -36,7 +36,6 @@ PACKAGE_FOLDERS = (
 )
 TUNING = {
     "listen_addresses": "",
-    "port": str(PORT),
     "max_connections": "200",
     "shared_buffers": "32MB",
     "dynamic_shared_memory_type": "mmap",  # Containers give /dev/shm very little room.
@@ -79,17 +78,20 @@ def _unprivileged_account() -> pwd.struct_passwd | None:
 
 
 class Cluster:
-    def __init__(self, home: Path, *, tuning: dict[str, str] | None = None) -> None:
+    def __init__(self, home: Path, *, tuning: dict[str, str] | None = None, port: int = PORT) -> None:
+        self.port = port
         self.folder = home.resolve() / "postgres"
         self.data = self.folder / "data"
         self.log = self.folder / "server.log"
         # A socket's path ends near 100 characters, so it cannot live under an arbitrary home.
         self.sockets = Path("/tmp") / f"sagaops-{hashlib.sha256(bytes(self.folder)).hexdigest()[:16]}"
-        self.tuning = TUNING | {"unix_socket_directories": str(self.sockets)} | (tuning or {})
+        self.tuning = (
+            TUNING | {"unix_socket_directories": str(self.sockets), "port": str(port)} | (tuning or {})
+        )
         self._server: subprocess.Popen[bytes] | None = None
 
     def url(self, database: str = DATABASE) -> str:
-        return f"postgresql://{USER}@/{database}?host={self.sockets}&port={PORT}"
+        return f"postgresql://{USER}@/{database}?host={self.sockets}&port={self.port}"
 
     @property
     def pid(self) -> int:
@@ -136,7 +138,7 @@ class Cluster:
             self._create()
         # No server holds the lock, so these are left from a crash, and their process id may be another's.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
-        (self.sockets / f".s.PGSQL.{PORT}.lock").unlink(missing_ok=True)
+        (self.sockets / f".s.PGSQL.{self.port}.lock").unlink(missing_ok=True)
         binaries = find_binaries(version=(self.data / "PG_VERSION").read_text().strip())
         options = [f"--{name}={value}" for name, value in self.tuning.items()]
         with self._open("server") as server:

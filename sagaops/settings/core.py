@@ -117,8 +117,11 @@ _database["OPTIONS"] = {
     "keepalives_count": 3,
     "tcp_user_timeout": 15_000,
     **_given,
-    # A frozen process must not keep its row locks, and compiling costs more than any query here.
-    "options": f"-c idle_in_transaction_session_timeout=30s -c jit=off {_given.get('options', '')}".strip(),
+    "options": (
+        "-c synchronous_commit=on "  # Whatever the server's default: an intent is durable before its call.
+        "-c idle_in_transaction_session_timeout=30s "  # A frozen process must not keep its row locks.
+        "-c jit=off " + _given.get("options", "")  # Compiling costs more than any query here.
+    ).strip(),
     "server_side_binding": True,
     "prepare_threshold": 2,
     # Reconnecting backs off without limit, so it is cut short: the next request starts afresh.

@@ -1,13 +1,17 @@
+import os
 import re
 import signal
+import subprocess
 from pathlib import Path
 from statistics import median
 from urllib.parse import quote
 
+import psycopg
 import pytest
 from django.db import connection
 
-from tests.fixtures.stack import Redis
+from sagaops.local.postgres import Cluster
+from tests.fixtures.stack import Redis, free_port
 
 RING = """
 import time
@@ -41,27 +45,17 @@ def ring(stack, word, *, times=1, pause=0):
     stack.wait_for_log("worker", f"heard {word}", times)
 
 
-def test_a_worker_is_woken_at_once_and_again_after_its_broker_restarts(stack, broker):
+def test_the_default_broker_wakes_a_worker_at_once_and_again_after_its_connections_are_cut(stack):
     stack.start("worker")
     ring(stack, "before", times=9, pause=0.06)
     delays = re.findall(r"heard before after (\S+)", stack.log("worker"))
     assert median(map(float, delays)) < 0.15  # Polling alone would give 0.25 s or more.
 
-    if broker:
-        broker.start()
-    else:
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
-            )
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
     ring(stack, "burst", times=400)
 
-    assert stack.stop("worker") == 0
-    assert re.findall("signal: (.*)", stack.log("worker")) == ["shutting down", "shut down"]
-
-
-def test_ctrl_c_and_then_sigterm_stop_a_worker_once_and_gently(stack):
-    stack.start("worker")
+    # Ctrl-C and then SIGTERM stop it once, and gently.
     stack.signal("worker", signal.SIGINT)
     assert stack.stop("worker") == 0
     assert re.findall("signal: (.*)", stack.log("worker")) == ["shutting down", "shut down"]
@@ -75,22 +69,41 @@ def test_ringing_a_dead_or_frozen_broker_fails_within_seconds(stack, tmp_path, f
     assert float(result.stdout or "inf") < 8, result.stderr
 
 
-def test_an_ordinary_role_with_an_awkward_password_can_migrate_and_use_the_broker(stack, cluster):
-    password = "p@ss w/o:r'd\\%#?&="
-    rules = cluster.data / "pg_hba.conf"
-    trusting = rules.read_text()
-    with connection.cursor() as cursor:
-        cursor.execute(f"CREATE ROLE awkward LOGIN PASSWORD $${password}$$")
-        cursor.execute("CREATE DATABASE awkward OWNER awkward")
-        rules.write_text(f"local all awkward scram-sha-256\n{trusting}")
-        cursor.execute("SELECT pg_reload_conf()")
-    url = cluster.url("awkward")
-    stack.env["DATABASE_URL"] = url.replace("sagaops@", f"awkward:{quote(password, safe='')}@")
+@pytest.fixture
+def tls_server(tmp_path):
+    """A PostgreSQL on loopback that takes only TLS and passwords there, with a certificate of its own."""
+    server = Cluster(tmp_path, tuning={"fsync": "off"}, port=free_port())
+    with server.running():
+        pass  # Its data folder now exists, to hold the key.
+    key, certificate = server.data / "server.key", server.data / "server.crt"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    key.chmod(0o600)
+    for path in (key, certificate):
+        os.chown(path, server.data.stat().st_uid, -1)
+    rules = "local all all trust\nhostssl all all 127.0.0.1/32 scram-sha-256\n"
+    (server.data / "pg_hba.conf").write_text(rules)
+    server.tuning |= {"ssl": "on", "listen_addresses": "127.0.0.1"}
+    with server.running():
+        yield server
 
+
+def test_an_ordinary_role_with_an_awkward_password_can_migrate_and_use_the_broker_over_tls(stack, tls_server):
+    password = "p@ss w/o:r'd\\%#?&="
+    with psycopg.connect(tls_server.url(), autocommit=True) as server:
+        server.execute(f"CREATE ROLE awkward LOGIN PASSWORD $${password}$$")
+        server.execute("CREATE DATABASE awkward OWNER awkward")
+
+    def url(password, host="localhost"):
+        options = f"hostaddr=127.0.0.1&sslmode=verify-full&sslrootcert={tls_server.data}/server.crt"
+        return f"postgresql://awkward:{quote(password, safe='')}@{host}:{tls_server.port}/awkward?{options}"
+
+    stack.env["DATABASE_URL"] = url(password)
     assert stack.run("migrate").returncode == 0
     stack.start("worker")
     ring(stack, "hello")
 
-    refused = stack.run("worker", DATABASE_URL=url.replace("sagaops@", "awkward:hunter2@"))
+    refused = stack.run("worker", DATABASE_URL=url("hunter2"))
     assert "password authentication failed" in refused.stderr
     assert "hunter2" not in refused.stderr
+    assert "does not match host name" in stack.run("worker", DATABASE_URL=url(password, "127.0.0.1")).stderr

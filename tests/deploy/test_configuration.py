@@ -33,6 +33,16 @@ def test_sessions_cannot_sit_on_locks_or_compile_queries(db):
         assert cursor.fetchone() == ("30s", "off")
 
 
+def test_commits_are_durable_on_a_server_whose_default_is_not(transactional_db):
+    with connect(conninfo(), autocommit=True) as server:
+        server.execute("ALTER ROLE CURRENT_USER SET synchronous_commit = off")
+        try:
+            with connect(conninfo()) as session:
+                assert session.execute("SHOW synchronous_commit").fetchone() == ("on",)
+        finally:
+            server.execute("ALTER ROLE CURRENT_USER RESET synchronous_commit")
+
+
 def test_a_pooled_connection_that_the_server_closed_fails_nobody(transactional_db):
     connection.ensure_connection()
     connection.close()

@@ -50,6 +50,7 @@ class Command(BaseCommand):
                 signals.worker_shutting_down.send(
                     worker.hostname, sig="SIGTERM", how="Warm", exitcode=os.EX_OK
                 )
+                logger.info("Stopping once the calls in flight have ended")
 
         on_stop_signal(finish)
         worker.start()

@@ -1,0 +1,71 @@
+"""An operator who works the queue through the API, says only what the books show, and waives nothing."""
+
+import random
+import time
+from collections import Counter
+
+from tests.faults.client import every
+from tests.faults.sagas import operation_of
+
+LIVE = ("queued", "running", "compensating")
+
+
+class HonestOperator:
+    def __init__(self, api, books, *, seed=0, undoes=0.3):
+        """`undoes` is how often they compensate a run that could also be resumed."""
+        self.api, self.books = api, books
+        self.seed, self.undoes = seed, undoes
+        self.actions = Counter()
+        self.by_hand = set()  # The run's key and the step, for each manual correction that they made.
+
+    def work(self, *, patience=30):
+        """Until every run has ended, or nothing has changed for `patience` seconds."""
+        seen, changed_at = set(), time.monotonic()
+        while time.monotonic() - changed_at < patience:
+            # Runs first: one that goes into review between the two listings is then in the second.
+            runs = [run for state in LIVE for run in every(self.api, f"/runs?state={state}&")]
+            cases = every(self.api, "/cases?open=true&")
+            if not runs and not cases:
+                return
+            for case in cases:
+                self.visit(case["id"])
+            now = {(run["id"], str(run["steps"])) for run in runs} | {case["run"] for case in cases}
+            if now != seen:
+                seen, changed_at = now, time.monotonic()
+            time.sleep(0.2)
+
+    def visit(self, case_id):
+        """Take a case as far as it goes now. A refusal, such as for one not yet quiet, ends the visit."""
+        case = self.api.get(f"/cases/{case_id}").json()
+        while case and case["state"] != "resolved" and (choice := self._choose(case)):
+            action, arguments = choice
+            body = {"version": case["version"], "reason": "Read in the books.", **arguments}
+            response = self.api.post(f"/cases/{case_id}/{action}", body)
+            assert response.status_code in (200, 202, 409), response.content
+            case = response.status_code != 409 and response.json()
+            self.actions[action] += bool(case)
+
+    def _choose(self, case):
+        if "claim" in case["actions"]:
+            return "claim", {}
+        for owed in case["obligations"]:
+            if owed["kind"] in ("unknown", "pending", "manual", "duplicate"):
+                return self._attestation(case, owed)
+        ways = ["resume", "compensate"]
+        if random.Random(f"{self.seed}:{case['key']}").random() < self.undoes:
+            ways.reverse()
+        return next(((way, {}) for way in ways if way in case["actions"]), None)
+
+    def _attestation(self, case, owed):
+        name = operation_of(case["workflow"], owed["step"], owed["operation"])
+        effects = [effect for effect in self.books.effects(case["key"]) if effect.operation == name]
+        said = {"step": owed["step"], "operation": owed["operation"], "evidence": "The books."}
+        if owed["kind"] == "manual":
+            self.by_hand.add((case["key"], owed["step"]))
+            return "attest", said | {"happened": True}
+        if owed["kind"] == "duplicate":  # A real one is left standing, for the judge to find.
+            return None if effects[1:] else ("attest", said | {"operation": "duplicate", "happened": False})
+        return "attest", said | {
+            "happened": bool(effects),
+            "output": {"id": effects[0].id} if effects else None,
+        }

@@ -1,0 +1,125 @@
+"""Requests made from the OpenAPI file, valid and not, against runs and cases that exist.
+
+FUZZ_EXAMPLES=500 makes many more of each, and FUZZ_SEED makes others.
+"""
+
+import os
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+from schemathesis import GenerationMode
+from schemathesis.specs.openapi.checks import response_schema_conformance
+
+from ledger.access.roles import Role
+from ledger.models import Run
+from review.models import Case
+from sagaops.wsgi import application
+from tests.fixtures.people import add_user, token_for
+
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))
+SEED = int(os.environ.get("FUZZ_SEED", 1))
+# What a generator that keeps to a schema seldom tries, and a database or an encoder often refuses.
+AWKWARD = [
+    "\0",
+    "a\0b",
+    " ",
+    "%",
+    "\\",
+    "'",
+    "é" * 300,
+    "9" * 30,
+    "-1",
+    "1e999",
+    "nan",
+    "0001-01-01T00:00+23:59",
+]
+AWKWARD += ["9999-12-31T23:59:59-23:59", "99999999999d", "../..", "\r\nX: y"]
+
+
+@pytest.fixture
+def known(transactional_db, shop, world, operator):
+    """Values that exist, by the names of the parameters and fields that take them."""
+    world.on("ship", ref="UNDONE").refuse()
+    for key in ("A", "B", "C"):
+        world.on("charge", ref=f"UNKNOWN-{key}").commit_then_drop()
+        shop.start("order", f"UNKNOWN-{key}")
+    for key in ("DONE", "UNDONE"):
+        shop.start("order", key)
+    shop.start("booking", "DONE")
+    shop.work()
+    shop.start("order", "QUEUED")
+    shop.publish("order", description="A second version.")
+    runs, cases = [str(run.id) for run in Run.objects.all()], [str(case.id) for case in Case.objects.all()]
+    return {
+        "run_id": runs,
+        "run": runs,
+        "case_id": cases,
+        "cases": [cases],
+        "name": ["order", "payments"],
+        "workflow": ["order"],
+        "participant": ["payments"],
+        "key": ["DONE", "NEW"],
+        "input": [world.input("order", "NEW")],
+        "step": ["charge", "reserve"],
+        "to": [operator.username],
+        "reason": ["Checked."],
+        "evidence": ["Seen."],
+        "version": [1, 2],
+    }
+
+
+@pytest.mark.timeout(3600)
+def test_no_request_gets_a_server_error_or_an_answer_that_the_file_does_not_describe(known):
+    everyone = add_user("everyone", *Role)
+    # A service is shown everything, so only staff take the paths that mask a run's data.
+    staff = add_user("staff", *(role for role in Role if role is not Role.SERVICE))
+    tokens = [{"Authorization": f"Bearer {token_for(user)}"} for user in (everyone, staff)]
+    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", application, headers=tokens[0])
+    failures, reached = {}, set()
+
+    def vary(values, luck, *, real):
+        for name in list(values) if isinstance(values, dict) else ():
+            if name in known and luck.random() < real:
+                values[name] = luck.choice(known[name])
+            elif luck.random() < 0.1:
+                values[name] = luck.choice(AWKWARD)
+
+    def fuzz(operation, mode):
+        @seed(SEED)
+        @settings(
+            max_examples=EXAMPLES,
+            database=None,
+            deadline=None,
+            phases=[Phase.generate],
+            suppress_health_check=list(HealthCheck),
+        )
+        @given(operation.as_strategy(generation_mode=mode), st.randoms(use_true_random=True))
+        def ask(case, luck):
+            vary(case.path_parameters, luck, real=0.85)
+            vary(case.query, luck, real=0.5)
+            vary(case.body, luck, real=0.8)
+            case_id = (case.path_parameters or {}).get("case_id")
+            if case_id in known["case_id"] and isinstance(case.body, dict) and luck.random() < 0.9:
+                case.body["version"] = Case.objects.get(id=case_id).version
+            if "wait" in (case.query or {}):
+                case.query["wait"] = luck.choice([0.01, -1, 61, "nan", "x"])
+            response = case.call(headers=luck.choice(tokens))
+            if response.status_code < 300:
+                reached.add(operation.label)
+            try:
+                assert response.status_code < 500
+                case.validate_response(response, checks=[response_schema_conformance])
+            except (AssertionError, BaseExceptionGroup) as error:
+                failures[operation.label] = (case.path_parameters, case.query, case.body, repr(error)[:600])
+
+        ask()
+
+    operations = [result.ok() for result in schema.get_all_operations()]
+    for operation in operations:
+        for mode in GenerationMode:
+            fuzz(operation, mode)
+
+    assert failures == {}
+    assert len(reached) > 0.7 * len(operations), {operation.label for operation in operations} - reached
