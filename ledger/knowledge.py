@@ -17,18 +17,17 @@ from ledger.rules.wording import sentence
 # A system's own word confirms; a person's only attests.
 Certainty = Literal["confirmed", "attested", "unverified", "not_sent"]
 
+# Each follows "The charge step".
 STATEMENTS = {
-    "not_started": "It has not been sent.",
-    "skipped": "It does not apply to this run.",
-    StepState.REQUESTED: "It was sent, and is not yet confirmed.",
-    StepState.DONE: "It took effect.",
-    StepState.FAILED_KNOWN: "It did not happen.",
-    StepState.UNKNOWN: "It may or may not have gone through.",
-    StepState.COMPENSATION_REQUESTED: "It took effect. Its {reversal} is not yet confirmed.",
-    StepState.COMPENSATED: "It took effect, and was undone.",
-    StepState.COMPENSATION_FAILED: "It still stands: its {reversal} did not happen.",
-    StepState.COMPENSATION_UNKNOWN: "It took effect. Its {reversal} may or may not have gone through.",
-    StepState.CORRECTED: "It took effect, and was corrected.",
+    StepState.REQUESTED: "was sent, and is not yet confirmed.",
+    StepState.DONE: "took effect.",
+    StepState.FAILED_KNOWN: "did not happen.",
+    StepState.UNKNOWN: "may or may not have gone through.",
+    StepState.COMPENSATION_REQUESTED: "took effect. Its {reversal} is not yet confirmed.",
+    StepState.COMPENSATED: "took effect, and was undone.",
+    StepState.COMPENSATION_FAILED: "still stands: its {reversal} did not happen.",
+    StepState.COMPENSATION_UNKNOWN: "took effect. Its {reversal} may or may not have gone through.",
+    StepState.CORRECTED: "took effect, and was corrected.",
 }
 INVARIANTS = {
     RunState.COMPLETED: "Every step that applies is done.",
@@ -36,9 +35,9 @@ INVARIANTS = {
     RunState.ACCEPTED: "Named effects stand, and the journal says who accepted them.",
 }
 ACCEPTANCES = {
-    "waived": "{by} waived {step}, accepting it as it is.",
+    "waived": "{by} waived the {step} step, accepting it as it is.",
     "corrected": "{by} accepted a correction of {step}, which cannot be undone.",
-    "kept": "{step} was kept when {by} stopped the run.",
+    "kept": "The {step} step was kept when {by} stopped the run.",
     "duplicate": "{by} accepted a possible duplicate of {step}.",
 }
 
@@ -95,7 +94,7 @@ def what_we_know(
         if entry.kind == EventKind.ATTESTED and not entry.data.get("duplicate")
     }
     return [
-        _started(run.steps[step.name], policy, witnesses, mask)
+        _started(run, policy, run.steps[step.name], witnesses, mask)
         if step.name in run.steps
         else _unstarted(run, step)
         for step in policy.steps
@@ -103,14 +102,19 @@ def what_we_know(
 
 
 def _unstarted(run: Snapshot, step: Step) -> Fact:
-    state = "skipped" if step.name in run.progress.skipped else "not_started"
-    never = state == "not_started" and run.state in ENDED
-    statement = "It was never sent." if never else STATEMENTS[state]
-    return Fact(step.name, step.participant or "", state, statement, "not_sent", note=_way_back(step, None))
+    state, words = "not_started", "was never sent" if run.state in ENDED else "has not been sent"
+    if step.name in run.progress.skipped:
+        state, words = "skipped", "does not apply to this run"
+    statement = f"The {step.name} step {words}."
+    return Fact(step.name, step.participant or "", state, statement, "not_sent", note=_way_back(run, step))
 
 
 def _started(
-    record: StepRecord, policy: Policy, witnesses: dict[tuple[str, str], str], mask: Callable[[str], str]
+    run: Snapshot,
+    policy: Policy,
+    record: StepRecord,
+    witnesses: dict[tuple[str, str], str],
+    mask: Callable[[str], str],
 ) -> Fact:
     # Late evidence can put a step back in doubt after its undo has begun.
     operation = next((each for each in record.operations if each.in_doubt), record.latest)
@@ -131,22 +135,22 @@ def _started(
         evidence=terms.step.evidence if unsettled else "",
         resource=mask(record.resource),
         key=mask(operation.key),
-        note=_way_back(terms.step, record),
+        note=_way_back(run, terms.step),
     )
 
 
 def _statement(record: StepRecord, operation: Operation) -> str:
-    reversal = "correction" if operation.kind is Kind.CORRECT else "undo"
+    reversal, forward = "correction" if operation.kind is Kind.CORRECT else "undo", operation is record.do
     if operation.in_doubt and operation.manual:
-        task = "It" if operation.kind is Kind.DO else f"It took effect. Its {reversal}"
-        words = f"{task} is a manual task, which nobody has attested."
+        words = "is" if forward else f"took effect. Its {reversal} is"
+        words += " a manual task, which nobody has attested."
     elif not (operation.outcome or operation.in_doubt):
-        subject = "It" if operation.kind is Kind.DO else f"It still stands. Its {reversal}"
-        words = f"{subject} has done nothing so far."
+        words = "has" if forward else f"still stands. Its {reversal} has"
+        words += " done nothing so far."
     else:
-        unwaived = StepRecord(record.name, record.do, None if operation is record.do else record.reverse)
+        unwaived = StepRecord(record.name, record.do, None if forward else record.reverse)
         words = STATEMENTS[unwaived.state].format(reversal=reversal)
-    return f"{words} {record.waived_by} accepted it as it is." if record.waived_by else words
+    return f"The {record.name} step {words}{' It was accepted as it is.' if record.waived_by else ''}"
 
 
 def _basis(terms: Terms, operation: Operation, witness: str) -> str:
@@ -157,13 +161,17 @@ def _basis(terms: Terms, operation: Operation, witness: str) -> str:
     return "" if operation.manual else sentence(f"{terms.system} has yet to answer")
 
 
-def _way_back(step: Step, record: StepRecord | None) -> str:
+def _way_back(run: Snapshot, step: Step) -> str:
+    record = run.steps.get(step.name)
+    if run.state is RunState.COMPLETED:
+        return ""
+    if record and record.waived_by:
+        return f"By {record.waived_by}"
     if step.undo == "none":
         return "Needs no undo"
     if step.irreversible:
         return "Cannot be undone"
-    unsent = record and not (record.reverse or record.do.failed)
-    return "Undo not sent" if unsent else ""
+    return "Undo not sent" if record and not (record.reverse or record.do.failed) else ""
 
 
 def ending(run: Snapshot, policy: Policy) -> Ending | None:
@@ -202,7 +210,7 @@ def support_summary(title: str, run: Snapshot, facts: list[Fact], *, as_of: str)
     tags = {"confirmed": " (Confirmed.)", "attested": " (Checked by staff.)", "unverified": " (UNVERIFIED.)"}
     lines = [f"{title}, as of {as_of}", progress[run.state], ""]
     lines += [
-        f"- {fact.name} at {fact.system}: {fact.statement}{tags.get(fact.certainty, '')}"
+        f"- At {fact.system}: {fact.statement}{tags.get(fact.certainty, '')}"
         for fact in facts
         if fact.state != "skipped"
     ]

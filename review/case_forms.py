@@ -128,14 +128,16 @@ class SubjectForm(ActionForm):
 
     def arguments(self) -> dict[str, Any]:
         step, _, operation = self.cleaned_data["subject"].partition(".")
-        return {"reason": self.cleaned_data["reason"], "step": step, "operation": operation}
+        return {"reason": self.cleaned_data.get("reason"), "step": step, "operation": operation}
 
 
 class AttestForm(SubjectForm):
     happened = forms.ChoiceField(
         label="What did you find?", widget=forms.RadioSelect, error_messages={"required": "Choose one."}
     )
-    evidence = Words("Evidence", "Say what you saw, and where.", help_text="What you saw, and where.")
+    evidence = Words(
+        "Evidence", "Say what you saw, and where.", help_text="What you saw, and where. Kept with your name."
+    )
     output = Words(
         "Output as JSON",
         "",
@@ -145,6 +147,7 @@ class AttestForm(SubjectForm):
 
     def prepare(self) -> None:
         super().prepare()
+        del self.fields["reason"]  # The evidence is the reason.
         chosen = self.chosen
         yes, no = "It happened", "It did not happen"
         if chosen and chosen.duplicate:
@@ -199,7 +202,7 @@ class AttestForm(SubjectForm):
             "evidence": data["evidence"],
             "output": data["output"],
         }
-        return super().arguments() | found
+        return super().arguments() | found | {"reason": data["evidence"]}
 
 
 FORMS: dict[str, type[ActionForm]] = {

@@ -14,7 +14,9 @@ from ledger.rules.causes import UNKNOWNS, CauseKind
 from ledger.rules.events import EventKind, Payload
 from ledger.rules.obligations import Obligation, obligations
 from ledger.rules.preview import Preview
+from ledger.rules.snapshot import Operation
 from ledger.rules.subjects import in_doubt
+from ledger.rules.terms import Terms
 from ledger.rules.wording import sentence
 from ledger.story import tell
 from review.actions import NEED_NO_REASON, Intent, proposed_intent
@@ -30,7 +32,7 @@ WORDS = {
     "assign": ("Assign", "people", "Hands the case to another operator."),
     "note": ("Add a note", "note", "Joins the history for good. It changes nothing else."),
     "lookup": ("Look it up now", "search", ""),
-    "attest": ("Record what I found", "pencil", "Puts your evidence in the journal. Sends nothing."),
+    "attest": ("Record what I found", "pencil", "Journals your evidence. Sends nothing."),
     "resume": ("Resume", "play", ""),
     "compensate": ("Compensate", "undo", ""),
     "waive": ("Waive", "flag", "Accepts a step as it is. The run can then end only as accepted."),
@@ -129,19 +131,28 @@ class CaseFile:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
+        return [self._doubt(terms, operation) for terms, operation in in_doubt(self._run, self._policy)]
+
+    def _doubt(self, terms: Terms, operation: Operation) -> Doubt:
+        now, until = self.desk.now, terms.resend_until(operation)
+        return Doubt(
+            title=terms.title,
+            key=self.dossier.redactor.text(operation.key),
+            resend_until=until,
+            resend_for=until - now if until and until > now else None,
+            quiet_at=None if terms.is_quiet(operation, now) else terms.quiet_at(operation),
+            sent=not operation.manual,
+        )
+
+    @property
+    def good_until(self) -> datetime | None:
+        """When time alone will have changed what the page should say."""
         now = self.desk.now
-        return [
-            Doubt(
-                terms.title,
-                self.dossier.redactor.text(operation.key),
-                until,
-                until - now if until and until > now else None,
-                None if terms.is_quiet(operation, now) else terms.quiet_at(operation),
-                sent=not operation.manual,
-            )
-            for terms, operation in in_doubt(self._run, self._policy)
-            for until in [terms.resend_until(operation)]
-        ]
+        moments = [None if self.case.resolved_at else self.case.due_at]
+        for doubt in self.doubts:
+            # The nearer the end of a resend's window, the more often its countdown is redrawn.
+            moments += [doubt.quiet_at, now + doubt.resend_for / 30 if doubt.resend_for else None]
+        return min((moment for moment in moments if moment and moment > now), default=None)
 
     @cached_property
     def fact(self) -> Fact | None:
@@ -230,7 +241,7 @@ class CaseFile:
             proposal,
             intent,
             tell(proposal.entry),
-            redactor.text(intent.reason),
+            "" if intent.reason == intent.evidence else redactor.text(intent.reason),
             redactor.text(intent.evidence),
             None if intent.output is None else Glimpse.of(redactor.value(intent.output), limit=None),
             self.plan(option.plan),

@@ -22,17 +22,15 @@ from review.templatetags.ui import exact
 
 # Work that has been due this long has not merely missed a sweep.
 LATE = timedelta(seconds=5)
-# Time alone changes some things, such as whether a resend is safe, so a page is redrawn this often anyway.
-REDRAW_SECONDS = 30
-# The input and output stand in a side column. The rest of a long one is a click away.
-SIDE_CHARS = 2_000
+# An input or an output up to this size comes with the page. A longer one is fetched when it is opened.
+SHORT_BYTES = 2_000
 
 
 def stamp(run: Run, now: datetime) -> str:
     """Changes whenever a page about the run should, so that a poll can be answered from one row."""
     due = run.due_at.timestamp() if run.due_at else 0
     late = bool(run.due_at and now - run.due_at > LATE)
-    return f"{run.seq}-{due:.0f}-{bool(run.held_by):d}{late:d}-{now.timestamp() // REDRAW_SECONDS:.0f}"
+    return f"{run.seq}-{due:.0f}-{bool(run.held_by):d}{late:d}"
 
 
 @dataclass(frozen=True)
@@ -95,16 +93,17 @@ class Dossier:
         title = f"{self.row.workflow_id} {self.key}"
         return knowledge.support_summary(title, self.run.snapshot, self.facts, as_of=exact(self.now))
 
-    @property
-    def input(self) -> Glimpse | None:
-        return self._glimpse(self.run.snapshot.input)
+    @cached_property
+    def input(self) -> str | None:
+        """None if it is too long to send unasked."""
+        return self._if_short(self.run.snapshot.input, len(self.run.sealed_input or b""))
 
-    @property
-    def output(self) -> Glimpse | None:
-        return self._glimpse(self.run.snapshot.output)
+    @cached_property
+    def output(self) -> str | None:
+        return self._if_short(self.run.snapshot.output, len(self.row.output_json))
 
-    def _glimpse(self, value: object) -> Glimpse | None:
-        return None if value is None else Glimpse.of(self.redactor.value(value), limit=SIDE_CHARS)
+    def _if_short(self, value: object, size: int) -> str | None:
+        return Glimpse.of(self.redactor.value(value)).text if size <= SHORT_BYTES else None
 
     @cached_property
     def waiting(self) -> Waiting | None:

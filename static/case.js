@@ -1,4 +1,4 @@
-// What is typed in an action's dialog outlives closing it to check a fact, a reload, and signing in again.
+// The dialogs of the case page and the run page.
 
 (() => {
   "use strict";
@@ -6,6 +6,14 @@
   const fieldsOf = (form) => [...form.querySelectorAll("textarea, input[type=text]")];
   const openForm = () => document.querySelector("#modal form[data-draft]");
 
+  // By the second half of a double click, another action may stand where the first one stood.
+  document.addEventListener("click", (event) => {
+    if (event.detail < 2 || !event.target.closest(":is(.dossier, #modal) .btn")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+
+  // What is typed outlives closing the dialog to check a fact, a reload, and signing in again.
   document.addEventListener("input", ({ target: { form } }) => {
     if (!form?.dataset.draft) return;
     const typed = Object.fromEntries(fieldsOf(form).map(({ name, value }) => [name, value]));

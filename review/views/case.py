@@ -30,8 +30,10 @@ NOT_NEWS = (EventKind.LOOKUP_ASKED, EventKind.RETRY_ASKED, EventKind.ESCALATED)
 @requires(*STAFF)
 @require_safe
 def case(request: ActorRequest, id: UUID) -> HttpResponse:
-    found = _case(id)
-    if request.GET.get("seen") == stamp(found.run, clock.now()):
+    found, now = _case(id), clock.now()
+    until = request.GET.get("until", "")
+    expired = until.isdecimal() and float(until) < now.timestamp()
+    if request.GET.get("seen") == stamp(found.run, now) and not expired:
         return unchanged()
     context = _context(_open(request, found))
     return render(request, "case/case.html#case" if request.htmx else "case/case.html", context)
@@ -50,7 +52,7 @@ def act(request: ActorRequest, id: UUID, action: str) -> HttpResponse:
     refusal, status = "", 200
     form = _form(file, action, typed, bound=submitted and not _is_stale(file, action, seen))
 
-    if submitted and not (form.is_bound and not file.options[action].refusal):
+    if submitted and (file.options[action].refusal or not form.is_bound):
         status = 409
     elif submitted and not form.is_valid():
         status = 422

@@ -1,5 +1,6 @@
 """The run page, and the parts of a journal that load on demand."""
 
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponse
@@ -15,7 +16,7 @@ from ledger.rules.decisions import NotAllowed
 from ledger.rules.standing import point_of_no_return
 from review.case_forms import CancelForm
 from review.dossier import Dossier, stamp
-from review.history import GLIMPSE_CHARS, Glimpse, Message, history
+from review.history import GLIMPSE_CHARS, Message, history
 from review.views.guards import requires
 
 
@@ -53,24 +54,24 @@ def entry(request: ActorRequest, id: UUID, seq: int) -> HttpResponse:
     """One entry's request or answer."""
     row = _run(id)
     found = get_object_or_404(row.journal, seq=seq)
-    messages = []
-    if found.payload:
-        shown = _open(row).redactor.payload(found.payload)
-        parts = [shown["request"], shown] if "request" in shown else [shown]
-        messages = [
-            Message.of(part, limit=None if "whole" in request.GET else GLIMPSE_CHARS) for part in parts
-        ]
-    return render(
-        request, "run/parts.html#exchange", {"exchange": messages, "whole": f"{request.path}?whole"}
-    )
+    shown = _open(row).redactor.payload(found.payload) if found.payload else {}
+    return _exchange(request, [part for part in (shown.get("request"), shown) if part])
 
 
 @requires(*EVERYONE)
 @require_safe
 def output(request: ActorRequest, id: UUID) -> HttpResponse:
     row = _run(id)
-    whole = Glimpse.of(_open(row).redactor.value(row.output), limit=None)
-    return render(request, "run/parts.html#exchange", {"exchange": [Message("", whole)]})
+    return _exchange(request, [{"body": _open(row).redactor.value(row.output)}])
+
+
+def _exchange(request: ActorRequest, redacted: list[dict[str, Any]]) -> HttpResponse:
+    limit = None if "whole" in request.GET else GLIMPSE_CHARS
+    context = {
+        "exchange": [Message.of(each, limit=limit) for each in redacted],
+        "whole": f"{request.path}?whole",
+    }
+    return render(request, "run/parts.html#exchange", context)
 
 
 @requires(*cancelling.MAY_CANCEL)
