@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Self
 
@@ -84,6 +84,14 @@ class Outline:
     def is_long(self) -> bool:
         return len(self.rows) > LONG
 
+    @property
+    def faulty_rows(self) -> list[Row]:
+        return [row for row in self.rows if _has_error(row.problems)]
+
+    @property
+    def faulty_contracts(self) -> list[Contract]:
+        return [contract for contract in self.contracts if _has_error(contract.problems)]
+
 
 def by_part(problems: list[Problem]) -> dict[str, list[Problem]]:
     """Keyed by `steps[1]` or `participants.stock`, or by "" for the workflow's own settings."""
@@ -91,6 +99,10 @@ def by_part(problems: list[Problem]) -> dict[str, list[Problem]]:
     for problem in problems:
         parts[found[0] if (found := PART.match(problem.path)) else ""].append(problem)
     return parts
+
+
+def _has_error(problems: list[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
 
 
 def _change(old: Section | None, new: Section) -> str:
@@ -118,6 +130,9 @@ class WhatIf:
     rows: list[tuple[str, list[Forecast]]]
     changes: int | None  # None if there is nothing to compare with.
     faults = tuple(Fault)
+
+    def changes_only(self) -> Self:
+        return replace(self, rows=[row for row in self.rows if any(each.is_changed for each in row[1])])
 
 
 def what_if(policy: Policy, *, base: Policy | None = None) -> WhatIf:

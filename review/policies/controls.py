@@ -1,0 +1,170 @@
+"""The controls of the editor's forms. Each shows one key of a policy as text, and reads it back.
+
+They judge little: what is typed goes into the draft, where the policy's own checks judge it.
+"""
+
+import re
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from django import forms
+
+from ledger.policy.edit import dump
+from ledger.policy.problems import PolicyError
+from ledger.policy.rewrite import put, value_at
+from ledger.policy.schema import METHODS
+from ledger.policy.source import read
+
+Part = dict[str, Any]
+Choices = tuple[tuple[str, str], ...]
+HOWS = (*METHODS, "python", "manual")
+
+
+@dataclass(frozen=True)
+class Line:
+    key: str  # Dotted, from the top of its part.
+    label: str
+    help: str = ""
+    _: KW_ONLY
+    hint: str = ""  # What leaving it empty means, or an example.
+    classes: str = ""  # See `.keys` in workflows.css.
+    mono: bool = False
+
+    @property
+    def path(self) -> tuple[str, ...]:
+        return tuple(self.key.split("."))
+
+    @property
+    def name(self) -> str:
+        return self.key.replace(".", "-")
+
+    def field(self, *shown: str) -> forms.Field:
+        widget = self.widget({"placeholder": self.hint, "autocomplete": "off"})
+        if self.mono:
+            widget.attrs |= {"class": "mono", "spellcheck": "false"}
+        return forms.CharField(label=self.label, help_text=self.help, required=False, widget=widget)
+
+    def widget(self, attributes: dict[str, str]) -> forms.Widget:
+        return forms.TextInput(attributes)
+
+    def shown(self, part: Part) -> str:
+        value = value_at(part, *self.path)
+        return "" if value is None else self.show(value).strip()
+
+    def apply(self, part: Part, text: str) -> None:
+        put(part, self.path, self.parse(text) if text else None)
+
+    def show(self, value: Any) -> str:
+        text = dump(value, flow=True) if isinstance(value, dict | list) else str(value)
+        return " ".join(text.splitlines())
+
+    def parse(self, text: str) -> Any:
+        return text
+
+
+class Prose(Line):
+    def widget(self, attributes: dict[str, str]) -> forms.Widget:
+        return forms.Textarea(attributes)
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+
+class Number(Line):
+    def parse(self, text: str) -> Any:
+        return int(text) if re.fullmatch(r"[0-9]{1,9}", text) else text
+
+
+class Names(Line):
+    def show(self, value: Any) -> str:
+        return (", ".join(map(str, value)) or "none") if isinstance(value, list) else super().show(value)
+
+    def parse(self, text: str) -> Any:
+        names = [name.strip() for name in text.strip("[]").split(",") if name.strip()]
+        return [] if text.lower() == "none" else names
+
+
+class Proof(Names):
+    """Statuses, or a test."""
+
+    def parse(self, text: str) -> Any:
+        if not re.match(r"\[?[0-9]", text):
+            return text
+        return [int(each) if re.fullmatch(r"[0-9]{3}", each) else each for each in super().parse(text)]
+
+
+class Rate(Line):
+    def show(self, value: Any) -> str:
+        if isinstance(value, dict):
+            return f"{value_at(value, 'calls')}/{value_at(value, 'per')}"
+        return str(value)
+
+
+class Pairs(Prose):
+    """Any value, such as a body."""
+
+    def show(self, value: Any) -> str:
+        return dump(value, flow=False).removesuffix("...\n")
+
+    def parse(self, text: str) -> Any:
+        try:
+            source = read(text)
+            problems = source.problems
+        except PolicyError as error:
+            problems = error.problems
+        if problems:
+            raise forms.ValidationError(
+                [f"Line {each.line}: {each.message} {each.hint}" for each in problems]
+            )
+        return source.value
+
+
+@dataclass(frozen=True)
+class Choice(Names):
+    choices: Choices = ()
+
+    def field(self, *shown: str) -> forms.Field:
+        # What the source says is always a choice, or saving would change it.
+        choices = dict(self.choices)
+        choices |= {each: each for each in shown if each not in choices}
+        return forms.ChoiceField(
+            label=self.label, help_text=self.help, required=False, choices=list(choices.items())
+        )
+
+    def show(self, value: Any) -> str:
+        text = super().show(value).strip()
+        return text.lower() if text.lower() in dict(self.choices) else text
+
+    def parse(self, text: str) -> Any:
+        return super().parse(text) if "," in text else text
+
+
+class How(Choice):
+    """A call's method. The call's key of that name holds its `Target`."""
+
+    def shown(self, part: Part) -> str:
+        call = value_at(part, *self.path[:-1])
+        return next((how for how in HOWS if value_at(call, how) is not None), self.choices[0][0])
+
+    def apply(self, part: Part, text: str) -> None:
+        call, old = self.path[:-1], self.shown(part)
+        if not text:
+            put(part, call, None)
+            return
+        put(part, (*call, text), value_at(part, *call, old) or "")
+        if old != text:
+            put(part, (*call, old), None)
+
+
+class Target(Line):
+    """A call's path, Python action or instruction."""
+
+    def shown(self, part: Part) -> str:
+        return self.show(value_at(part, *self._path(part)) or "").strip()
+
+    def apply(self, part: Part, text: str) -> None:
+        put(part, self._path(part), text)
+
+    def _path(self, part: Part) -> tuple[str, ...]:
+        call = self.path[:-1]
+        return (*call, next((how for how in HOWS if value_at(part, *call, how) is not None), "post"))

@@ -1,0 +1,269 @@
+"""The forms that edit one part of a draft: a step, a participant, or the workflow's own settings.
+
+A form writes only the controls that its author changed. So all else survives, even another tab's changes.
+"""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+
+from django import forms
+from django.http import QueryDict
+from pydantic import TypeAdapter, ValidationError
+
+from ledger.policy import edit
+from ledger.policy.checks.calls import HTTP_ONLY
+from ledger.policy.fields import Name, word
+from ledger.policy.rewrite import put, rename_participant, rewrite_entry, rewrite_settings, value_at
+from ledger.policy.schema import Step
+from ledger.policy.source import Source, read, refusal
+from review.policies import layouts
+from review.policies.controls import How, Line, Part, Target
+
+
+def validate_name(name: str) -> None:
+    try:
+        TypeAdapter(Name).validate_python(name)
+    except ValidationError as error:
+        raise forms.ValidationError(str(error.errors()[0]["ctx"]["error"])) from None
+
+
+class PartForm(forms.Form):
+    noun = ""
+    seen = forms.CharField(widget=forms.HiddenInput)  # What each control showed, as JSON.
+
+    def __init__(self, source: Source, name: str | None, data: QueryDict | None = None) -> None:
+        """`name` is None for a part that is being added."""
+        self.source, self.name = source, name
+        self.is_gone = name is not None and name not in self.names()
+        if self.is_gone:
+            self.name = None
+        self.has_clash = self.is_gone
+        self.part = self.unfolded()
+        self.groups = self.layout()
+        self.controls = [control for group in self.groups for control in group.controls]
+        self.now = {control.name: control.shown(self.part) for control in self.controls}
+        self.before = self.now | ({} if self.is_gone else _seen(data))
+        super().__init__(data and data.copy(), initial={**self.now, "seen": json.dumps(self.now)})
+        for control in self.controls:
+            self.fields[control.name] = control.field(self.now[control.name], self.before[control.name])
+        if name_field := self.fields.get("name"):
+            name_field.required = True
+            name_field.validators.append(validate_name)
+
+    def title(self) -> str:
+        return f"Add a {self.noun}" if self.name is None else f"{self.noun.capitalize()} {self.name}"
+
+    def names(self) -> list[str]:
+        return []
+
+    def layout(self) -> list[layouts.Group]:
+        raise NotImplementedError
+
+    def unfolded(self) -> Part:
+        """A copy of the part, with keys added for controls that stand for no one key of the policy."""
+        raise NotImplementedError
+
+    def written(self) -> str:
+        """The whole source, with this form's changes. Raises PolicyError."""
+        raise NotImplementedError
+
+    def place(self) -> str:
+        """Where the problems of this part are, once it is written."""
+        return ""
+
+    def sections(self) -> Iterator[tuple[layouts.Group, list[tuple[Line, forms.BoundField]], bool]]:
+        for group in self.groups:
+            fields = [(control, self[control.name]) for control in group.controls]
+            touched = self.is_bound and any(self.changed(each) or field.errors for each, field in fields)
+            yield group, fields, touched or self.starts_open(group)
+
+    def starts_open(self, group: layouts.Group) -> bool:
+        return False
+
+    def typed(self, name: str) -> str:
+        return str(self.data.get(name, self.before[name])).replace("\r\n", "\n").strip()
+
+    def changed(self, control: Line) -> bool:
+        return self.typed(control.name) != self.before[control.name]
+
+    def applies(self, control: Line) -> bool:
+        return True
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name != self.name and name in self.names():
+            raise forms.ValidationError(f"There is already a {self.noun} of this name.")
+        return name
+
+    def clean(self) -> None:
+        if self.is_gone:
+            self.add_error(
+                None, f"This {self.noun} was removed or renamed in another tab. Save to add it anew."
+            )
+        for control in filter(self.applies, self.controls):
+            name, text = control.name, self.typed(control.name)
+            if isinstance(control, Target) and not text:
+                self.add_error(name, "Say what is called.")
+            elif not self.changed(control) or name in self.errors:
+                continue
+            elif self.now[name] not in (self.before[name], text):
+                now = f"to “{self.now[name]}”" if self.now[name] else "to nothing"
+                self.add_error(name, f"This was changed {now} in another tab. Save again to replace that.")
+                self.before[name], self.has_clash = self.now[name], True
+            else:
+                try:
+                    control.apply(self.part, text)
+                except forms.ValidationError as error:
+                    self.add_error(name, error)
+        self.data["seen"] = json.dumps(self.before)  # type: ignore[index]
+
+
+def _seen(data: QueryDict | None) -> dict[str, str]:
+    with suppress(ValueError, AttributeError, RecursionError):
+        return {name: str(text) for name, text in json.loads(data.get("seen", "") if data else "").items()}
+    return {}
+
+
+class StepForm(PartForm):
+    noun = "step"
+
+    def names(self) -> list[str]:
+        return step_names(self.source)
+
+    @property
+    def index(self) -> int:
+        return len(self.names()) if self.name is None else self.names().index(self.name)
+
+    def layout(self) -> list[layouts.Group]:
+        return layouts.step(participant_names(self.source))
+
+    def starts_open(self, group: layouts.Group) -> bool:
+        return group.title == "Action" or (group.title == "Undo" and self.name is None)
+
+    def unfolded(self) -> Part:
+        step = {} if self.name is None else deepcopy(value_at(self.source.value, "steps")[self.index])
+        undo, correct = value_at(step, "undo"), value_at(step, "correct")
+        if value_at(step, "irreversible") is True:
+            recovery, reversal = "correct" if correct else "irreversible", correct
+        else:
+            recovery, reversal = "none" if word(undo) == "none" else "undo", undo
+        reversal = deepcopy(reversal) if isinstance(reversal, dict) else {}
+        return {**step, "recovery": recovery, "reversal": reversal, "position": self.index + 1}
+
+    def applies(self, control: Line) -> bool:
+        """Whether it is on show. A control that the chosen kind of call has no use for is not."""
+        *call, key = control.path
+        if control.path[0] in ("reversal", "undo_after") and self.typed("recovery") not in (
+            "undo",
+            "correct",
+        ):
+            return False
+        for depth in range(1, len(call) + 1):
+            how = "-".join([*call[:depth], "how"])
+            if how not in self.now or how == control.name:
+                continue
+            is_own = depth == len(call)
+            match self.typed(how):
+                case "":
+                    return False
+                case "manual" if not (is_own and key == "target"):
+                    return False
+                case "python" if is_own and key in HTTP_ONLY:
+                    return False
+        return True
+
+    def clean_position(self) -> int:
+        most = len(self.names()) + (self.name is None)
+        return forms.IntegerField(min_value=1, max_value=most).clean(self.typed("position"))
+
+    def written(self) -> str:
+        step = deepcopy(self.part)
+        for control in self.controls:
+            if isinstance(control, How) and self.changed(control) and self.applies(control):
+                _strip(value_at(step, *control.path[:-1]) or {}, self.typed(control.name))
+        recovery, reversal, position = (step.pop(key, None) for key in ("recovery", "reversal", "position"))
+        was = self.unfolded()
+        if self.name is None or (recovery, reversal) != (was["recovery"], was["reversal"]):
+            put(step, ("undo",), {"undo": reversal, "none": "none"}.get(recovery))
+            put(step, ("irreversible",), recovery in ("irreversible", "correct") or None)
+            put(step, ("correct",), reversal if recovery == "correct" else None)
+            if recovery in ("none", "irreversible"):
+                put(step, ("undo_after",), None)
+        if self.name is None:
+            order = {key: index for index, key in enumerate(Step.model_fields)}
+            step = dict(sorted(step.items(), key=lambda item: order[item[0]]))
+            text = edit.add_step(self.source.text, step)
+        else:
+            text = rewrite_entry(self.source, "steps", self.index, step)
+        return text if position == self.index + 1 else edit.move_step(text, self.index, to=position - 1)
+
+    def place(self) -> str:
+        return f"steps[{self.part['position'] - 1}]"
+
+
+def _strip(call: Part, how: str) -> None:
+    """Take out what a call of this kind cannot have."""
+    for key in list(call):
+        if (how == "manual" and key != "manual") or (how == "python" and word(key) in HTTP_ONLY):
+            del call[key]
+
+
+class ParticipantForm(PartForm):
+    noun = "participant"
+
+    def names(self) -> list[str]:
+        return participant_names(self.source)
+
+    def layout(self) -> list[layouts.Group]:
+        return layouts.participant()
+
+    def unfolded(self) -> Part:
+        contract = self.name and value_at(self.source.value, "participants")[self.name]
+        return {**(deepcopy(contract) if isinstance(contract, dict) else {}), "name": self.name}
+
+    def written(self) -> str:
+        contract = dict(self.part)
+        name = contract.pop("name")
+        if self.name is None:
+            return edit.add_participant(self.source.text, name, contract)
+        text = rewrite_entry(self.source, "participants", self.name, contract)
+        return text if name == self.name else rename_participant(read(text), self.name, name)
+
+    def place(self) -> str:
+        return f"participants.{self.part['name']}"
+
+
+class SettingsForm(PartForm):
+    noun = "settings"
+
+    def title(self) -> str:
+        return "Settings"
+
+    def layout(self) -> list[layouts.Group]:
+        return layouts.settings(input_is_schema=isinstance(value_at(self.part, "input"), dict))
+
+    def unfolded(self) -> Part:
+        if not isinstance(self.source.value, dict):
+            raise refusal(1, "This is not a policy.", "Edit it as source.")
+        never = value_at(self.source.value, "halt") is False
+        return {**deepcopy(self.source.value), "halts": "never" if never else None}
+
+    def written(self) -> str:
+        policy = dict(self.part)
+        if policy.pop("halts", None) == "never":
+            put(policy, ("halt",), False)
+        elif value_at(policy, "halt") is False:
+            put(policy, ("halt",), None)
+        return rewrite_settings(self.source, policy)
+
+
+def step_names(source: Source) -> list[str]:
+    steps = value_at(source.value, "steps")
+    return [str(value_at(step, "name")).strip() for step in steps] if isinstance(steps, list) else []
+
+
+def participant_names(source: Source) -> list[str]:
+    contracts = value_at(source.value, "participants")
+    return list(contracts) if isinstance(contracts, dict) else []

@@ -1,0 +1,159 @@
+"""The matrix editor: a draft's page, and the forms that change one part of it."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django_htmx.http import retarget, trigger_client_event
+
+from ledger.access.gate import ActorRequest
+from ledger.access.roles import Role
+from ledger.api.problems import Problem
+from ledger.policy import edit
+from ledger.policy.problems import PolicyError
+from ledger.policy.source import read
+from review.models import Draft
+from review.policies import drafts
+from review.policies.outline import Outline, by_part, what_if
+from review.policies.parts import PartForm, ParticipantForm, SettingsForm, StepForm, step_names
+from review.views.guards import requires
+
+FORMS: dict[str, type[PartForm]] = {
+    "step": StepForm,
+    "participant": ParticipantForm,
+    "settings": SettingsForm,
+}
+
+
+def about(draft: Draft, text: str | None = None) -> dict[str, Any]:
+    """What every page of a draft shows. `text` is an unsaved source to check in place of the draft's."""
+    latest = drafts.latest_of(draft.workflow)
+    is_outdated = bool(latest and latest.version != draft.based_on)
+    return {
+        "draft": draft,
+        "latest": latest,
+        "is_outdated": is_outdated,
+        "base": drafts.base_of(draft) if is_outdated else latest,
+        "checked": drafts.check(draft.workflow, draft.source if text is None else text),
+        "source_url": reverse("draft_source", args=[draft.workflow]),
+    }
+
+
+@requires(Role.ADMIN)
+@require_safe
+def matrix(request: ActorRequest, name: str) -> HttpResponse:
+    return _matrix(request, drafts.opened(request.actor, name))
+
+
+@requires(Role.ADMIN)
+@require_safe
+def draft_what_if(request: ActorRequest, name: str) -> HttpResponse:
+    shown = about(drafts.opened(request.actor, name))
+    checked, base = shown["checked"], shown["base"]
+    table = None if checked.errors else what_if(checked.policy, base=base and base.spec)
+    if table and "changes" in request.GET:
+        table = table.changes_only()
+    return render(request, "workflows/what_if.html", {"what_if": table})
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def part(request: ActorRequest, name: str, noun: str) -> HttpResponse:
+    subject = request.GET.get("name")
+    if request.method == "GET":
+        draft = drafts.opened(request.actor, name)
+        form = FORMS[noun](read(draft.source), subject)
+        if form.is_gone:
+            raise Http404(f"The draft has no {noun} of this name. Reload it, or mend the name in its source.")
+        return _dialog(request, draft, form)
+
+    form = None
+    try:
+        with drafts.editing(request.actor, name, part=noun, subject=subject or "") as draft:
+            form = FORMS[noun](read(draft.source), subject, request.POST)
+            if form.is_valid():
+                draft.source = form.written()
+    except PolicyError as error:
+        if form is None:
+            raise
+        for problem in error.problems:
+            place = f" at {problem.path}" if problem.path else ""
+            form.add_error(None, f"Not saved, for a fault{place}. {problem.message} {problem.hint}")
+    if form.errors:
+        return _dialog(
+            request, drafts.opened(request.actor, name), form, status=409 if form.has_clash else 422
+        )
+    return _saved(request, draft)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def check_part(request: ActorRequest, name: str, noun: str) -> HttpResponse:
+    """What saving this form would leave to put right. Nothing is stored."""
+    form = FORMS[noun](read(drafts.opened(request.actor, name).source), request.GET.get("name"), request.POST)
+    problems = []
+    try:
+        if form.is_valid():
+            checked = drafts.check(name, drafts.fit_to_store(form.written()).text)
+            problems = [*checked.errors, *by_part(checked.warnings)[form.place()]]
+    except PolicyError as error:
+        problems = error.problems
+    return render(request, "workflows/problems.html", {"problems": problems})
+
+
+@requires(Role.ADMIN)
+@require_POST
+def remove(request: ActorRequest, name: str, noun: str) -> HttpResponse:
+    subject = request.GET.get("name", "")
+    with drafts.editing(request.actor, name, part=noun, removed=subject) as draft:
+        if request.POST.get("revision") != draft.revision:
+            raise drafts.ChangedElsewhere
+        if noun == "participant":
+            draft.source = edit.remove_participant(draft.source, subject)
+        elif (names := _steps(draft, subject)) == [subject]:
+            raise Problem(409, "A workflow needs a step. Add another before you remove this one.")
+        else:
+            draft.source = edit.remove_step(draft.source, names.index(subject))
+    return _saved(request, draft)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def move(request: ActorRequest, name: str) -> HttpResponse:
+    subject, by = request.GET.get("name", ""), -1 if request.GET.get("by") == "-1" else 1
+    with drafts.editing(request.actor, name, part="step", moved=subject) as draft:
+        index = _steps(draft, subject).index(subject)
+        draft.source = edit.move_step(draft.source, index, to=index + by)
+    return _saved(request, draft)
+
+
+def _steps(draft: Draft, including: str) -> list[str]:
+    names = step_names(read(draft.source))
+    if including not in names:
+        raise drafts.ChangedElsewhere
+    return names
+
+
+def _matrix(request: ActorRequest, draft: Draft, partial: str = "") -> HttpResponse:
+    shown = about(draft)
+    checked, base = shown["checked"], shown["base"]
+    if checked.policy:
+        shown["outline"] = Outline.of(checked.policy, checked.problems, base=base and base.spec)
+    return render(request, f"workflows/draft.html{partial}", shown)
+
+
+def _saved(request: ActorRequest, draft: Draft) -> HttpResponse:
+    return trigger_client_event(retarget(_matrix(request, draft, "#editor"), "#editor"), "close-dialog")
+
+
+def _dialog(request: ActorRequest, draft: Draft, form: PartForm, *, status: int = 200) -> HttpResponse:
+    names = [f"draft_{form.noun}", f"draft_{form.noun}_check"]
+    query = "" if form.name is None else f"?{urlencode({'name': form.name})}"
+    save_url, check_url = (reverse(each, args=[draft.workflow]) + query for each in names)
+    shown = {"draft": draft, "form": form, "save_url": save_url, "check_url": check_url}
+    if form.name is not None:
+        shown["remove_url"] = reverse(f"draft_{form.noun}_remove", args=[draft.workflow]) + query
+    return render(request, "workflows/part.html", shown, status=status)
