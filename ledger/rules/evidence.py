@@ -257,6 +257,7 @@ class Finding:
                 self.surprise = self.surprise or wording.happened_after_all(
                     self.terms, heard, record.waived_by
                 )
+                restore.reopen(self.run, operation)
             record.waived_by, operation.heard = "", heard
             operation.settle("done", source, self.now)
         elif operation.source is Source.ATTESTATION and self._live_attempts():

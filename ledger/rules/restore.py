@@ -64,6 +64,12 @@ def widen(run: Snapshot, policy: Policy, now: datetime) -> None:
             return
 
 
+def reopen(run: Snapshot, operation: Operation) -> None:
+    """An operation turns out done after its case let it go. If a restore hid it, it hid what followed too."""
+    presumed = [attempt.started_at for attempt in operation.attempts if attempt.presumed]
+    run.progress.restored_at = run.progress.restored_at or max(presumed, default=None)
+
+
 def _presume(run: Snapshot, policy: Policy, terms: Terms, operation: Operation, now: datetime) -> None:
     restored_at = run.progress.restored_at or now
     for attempt in operation.attempts:

@@ -295,3 +295,11 @@ def test_evidence_of_a_presumed_undo_is_kept_even_after_it_was_ruled_out(restore
     restored.attest("reserve", happened=False)
     restored.call_back("reserve", kind=Kind.UNDO, done=True)
     assert (restored.states[0], restored.cause.kind) == ("compensated", "late_evidence")
+
+
+def test_a_waived_step_that_turns_out_to_be_done_puts_its_undo_in_doubt_even_after_the_case(restored):
+    restored.wait(70)
+    restored.attest("reserve", happened=False).act("waive", "charge").attest("ship", happened=False)
+    assert restored.act("compensate").answer(OK).rest() == "accepted"
+    restored.call_back("charge", done=True, output={"id": "X-2"})
+    assert restored.owed == [("unknown", "charge")]
