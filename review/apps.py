@@ -6,6 +6,6 @@ class ReviewConfig(AppConfig):
 
     def ready(self) -> None:
         # Importing these registers their receivers and duties.
-        from review import receivers, upkeep  # noqa: F401
+        from review import drills, receivers, upkeep  # noqa: F401
         from review.bulk import jobs  # noqa: F401
         from review.monitoring import tallies  # noqa: F401

@@ -1,16 +1,132 @@
+"""A version's drills, and its decision record."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from django import forms
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST, require_safe
 
 from ledger.access.gate import ActorRequest
-from ledger.access.roles import STAFF
+from ledger.access.roles import STAFF, Role
+from ledger.api.fields import MAX_REASON_CHARS
+from ledger.calls import secrets
+from ledger.models import PolicyVersion
+from ledger.policy.expressions import MissingValue, fill_text
+from ledger.policy.schema import Policy
+from ledger.policy.values import BadInput, parse_input
+from ledger.rules.decisions import NotAllowed
+from ledger.simulator.drills import Drill, Mode
+from review import decision_record as record
+from review import drills as sheets
+from review.policies.outline import Outline
 from review.views.guards import requires
 
+EARLIER_SHOWN = 20
+
+
+class RealDrillForm(forms.Form):
+    sample = forms.CharField(
+        label="Sample input",
+        widget=forms.Textarea({"class": "mono sample", "spellcheck": "false"}),
+        help_text="A run's input, as JSON. Write ${run.key} wherever each run needs a value of its own. "
+        "It is erased as soon as a worker takes it.",
+    )
+    reason = forms.CharField(max_length=MAX_REASON_CHARS, required=False, help_text="For the audit log.")
+    understood = forms.BooleanField(
+        label="These are test systems, and I want real calls made to them",
+        error_messages={"required": "Confirm this to make real calls."},
+    )
+
 
 @requires(*STAFF)
+@require_safe
 def drills(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    return render(request, "base.html")
+    return _drills_page(request, _version(name, version))
 
 
 @requires(*STAFF)
+@require_safe
+def sheet(request: ActorRequest, name: str, version: int, pk: int) -> HttpResponse:
+    policy = _version(name, version)
+    context = {"version": policy, "sheet": get_object_or_404(policy.drill_sheets, pk=pk), "drills": [*Drill]}
+    return render(request, "drills/sheet.html" if request.htmx else "drills/earlier.html", context)
+
+
+@requires(Role.ADMIN, Role.OPERATOR)
+@require_POST
+def simulate(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    sheets.simulate(request.actor, _version(name, version))
+    messages.success(request, "The simulated drill has run. No participant was called.")
+    return redirect("drills", name, version)
+
+
+@requires(Role.ADMIN)
+@require_POST
+def run_for_real(request: ActorRequest, name: str, version: int) -> HttpResponse:
+    policy, form = _version(name, version), RealDrillForm(request.POST)
+    if form.is_valid():
+        try:
+            sample = parse_input(form.cleaned_data["sample"].encode())
+            sheets.ask_for_real(request.actor, policy, sample, reason=form.cleaned_data["reason"])
+            return redirect("drills", name, version)
+        except BadInput as refusal:
+            form.add_error("sample", str(refusal))
+        except NotAllowed as refusal:
+            form.add_error(None, str(refusal))
+    return _drills_page(request, policy, form)
+
+
+@requires(*STAFF)
+@require_safe
 def decision_record(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    return render(request, "base.html")
+    policy = _version(name, version)
+    context = {
+        **_latest_sheets(policy),
+        "outline": Outline.of_version(policy),
+        "endings": record.endings(policy.spec),
+        "no_return": record.point_of_no_return(policy.spec),
+        "constraints": [*record.constraints(policy.spec).items()],
+    }
+    return render(request, "drills/record.html", context)
+
+
+def _version(name: str, number: int) -> PolicyVersion:
+    return get_object_or_404(PolicyVersion.objects.select_related("workflow"), workflow=name, version=number)
+
+
+def _latest_sheets(version: PolicyVersion) -> dict[str, Any]:
+    return {
+        "version": version,
+        "drills": [*Drill],
+        **{mode.value: sheets.latest(version, mode) for mode in Mode},
+    }
+
+
+def _drills_page(
+    request: ActorRequest, version: PolicyVersion, form: RealDrillForm | None = None
+) -> HttpResponse:
+    context, policy = _latest_sheets(version), version.spec
+    shown = [context[mode].pk for mode in Mode if context[mode].pk]
+    context |= {
+        "earlier": version.drill_sheets.exclude(pk__in=shown).order_by("-id")[:EARLIER_SHOWN],
+        "form": form or RealDrillForm(initial={"sample": _skeleton(policy)}),
+        "addresses": [(name, _address(terms.url)) for name, terms in policy.participants.items()],
+        "irreversible": [step.name for step in policy.steps if step.irreversible],
+    }
+    return render(request, "drills/drills.html", context, status=422 if form else 200)
+
+
+def _skeleton(policy: Policy) -> str:
+    required = policy.input if isinstance(policy.input, list) else policy.input.get("required", [])
+    return json.dumps(dict.fromkeys(required, ""), indent=2)
+
+
+def _address(template: str | None) -> str:
+    """As this process would fill it in, since `${env.URL}` does not say whether it is a test system."""
+    with suppress(MissingValue):
+        return fill_text(template or "Python actions", {"env": secrets.env()})
+    return template or ""

@@ -1,0 +1,304 @@
+"""The five drills against real participants, judged by what those really answered."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from ledger import clock
+from ledger.drills.trial import PATIENCE, RUN_KEY, Ground, Heard, Leftover, Mishap, Trial
+from ledger.models import Participant
+from ledger.policy.checks.references import reads_of, roots_of
+from ledger.policy.durations import humanize
+from ledger.policy.schema import Kind, Policy, Step
+from ledger.policy.values import check_input, to_json
+from ledger.rules.causes import CauseKind
+from ledger.rules.decisions import NotAllowed
+from ledger.rules.events import EventKind
+from ledger.rules.states import RunState, Source, Verdict
+from ledger.rules.terms import reverse_kind
+from ledger.simulator.drills import Drill, Mode, Result, Status, blank
+
+STOPPED = "The drill was stopped before it could finish this."
+
+
+class Ruling(Exception):
+    """Ends one cell's drill early, with its result."""
+
+    def __init__(self, status: Status, evidence: str) -> None:
+        self.result: Result = status, evidence
+
+
+def check_ready(policy: Policy, sample: Any) -> None:
+    """Raises BadInput, or NotAllowed if a participant is not to be called."""
+    check_input(policy, sample)
+    if paused := Participant.objects.filter(name__in=policy.participants, paused_at__isnull=False).first():
+        raise NotAllowed(f"{paused.name} is paused, so a drill may not call it.")
+
+
+class Rehearsal:
+    """`report` is given the rehearsal whenever its sheet or its leftovers may have changed."""
+
+    def __init__(
+        self,
+        policy: Policy,
+        sample: Any,
+        *,
+        stopping: threading.Event | None = None,
+        report: Callable[["Rehearsal"], None] = lambda rehearsal: None,
+    ) -> None:
+        self.sheet = blank(policy, Mode.REAL)
+        self.ground = Ground(policy, sample, stopping or threading.Event(), lambda: report(self))
+
+    @property
+    def leftovers(self) -> list[Leftover]:
+        return [leftover for trial in self.ground.trials for leftover in trial.leftovers()]
+
+    def run(self) -> None:
+        ground = self.ground
+        for step in ground.policy.steps:
+            for drill, cell in self.sheet[step.name].items():
+                if cell.status is Status.PENDING and not ground.stopping.is_set():
+                    status, evidence = self._judged(step, drill)
+                    self.sheet[step.name][drill] = replace(cell, status=status, evidence=evidence)
+                    ground.report()
+
+    def _judged(self, step: Step, drill: Drill) -> Result:
+        ground, earlier = self.ground, len(self.ground.trials)
+        try:
+            result = Status.PASSED, DRILLS[drill](ground, step)
+        except Ruling as ruling:
+            result = ruling.result
+        if ground.stopping.is_set():
+            return Status.PENDING, STOPPED
+        for trial in ground.trials[earlier:]:
+            trial.tidy()
+        return result
+
+
+def _uncertain_call(ground: Ground, step: Step) -> str:
+    trial = Trial(ground, step, Kind.DO, Mishap.REPLY_LOST)
+    trial.drive()
+    return _lost_track(trial, f"The reply to {step.name} was dropped.")
+
+
+def _restart(ground: Ground, step: Step) -> str:
+    trial = Trial(ground, step, Kind.DO, Mishap.WORKER_LOST)
+    trial.drive()
+    return _lost_track(trial, f"The worker was abandoned during {step.name}, and another took over.")
+
+
+def _lost_undo_reply(ground: Ground, step: Step) -> str:
+    trial = _taken(Trial(ground, step, reverse_kind(step), Mishap.REPLY_LOST))
+    trial.turn_back()
+    return _lost_track(trial, f"The reply to {trial.terms.title} was dropped.")
+
+
+def _lost_track(trial: Trial, fault: str) -> str:
+    """The participant took the call on, and the engine did not hear that it had."""
+    operation, system = trial.operation, trial.terms.system
+    if not (trial.struck and operation):
+        raise _never_reached(trial)
+    try:
+        if trial.misled:
+            raise Ruling(
+                Status.FAILED,
+                f"{system} had taken it on, but the lookup said that it had not. A real run would repeat it, "
+                "or leave it standing.",
+            )
+        if operation.done:
+            how = "A lookup found it." if operation.source is Source.LOOKUP else "A resend confirmed it."
+        elif trial.run.in_review:
+            times = "once" if len(operation.attempts) == 1 else f"{len(operation.attempts)} times"
+            how = f"It was sent {times}, and the run stopped for a person to settle it."
+        else:
+            raise _too_long()
+        return " ".join([fault, how, *_keeps_contract(trial)])
+    except Ruling as ruling:
+        raise Ruling(ruling.result[0], f"{fault} {ruling.result[1]}") from None
+
+
+def _keeps_contract(trial: Trial) -> Iterator[str]:
+    terms, operation = trial.terms, trial.operation
+    assert operation is not None, "it has been sent"
+    if terms.call.lookup and operation.source is not Source.LOOKUP:
+        _find(trial)
+        yield "The lookup finds it."
+    if operation.source is Source.LOOKUP and terms.kind is Kind.DO and trial.heard[0].verdict is Verdict.DONE:
+        answered, found = (_used(trial, each) for each in (trial.heard[0].output, _output(trial)))
+        if differing := [name for name, value in answered.items() if found[name] != value]:
+            raise Ruling(
+                Status.FAILED,
+                f"The lookup found it, but gives another value than the answer did for {differing[0]}, "
+                "which later calls use.",
+            )
+    if terms.contract.idempotent_for:
+        yield _replays(trial)
+
+
+def _find(trial: Trial) -> None:
+    """A participant may take until `settles_within` to show what it did, but no longer."""
+    terms, operation, began = trial.terms, trial.operation, clock.now()
+    assert operation is not None, "it has been sent"
+    assert terms.call.lookup is not None
+    while True:
+        quiet = terms.is_quiet(operation, clock.now())
+        trial.look_up()
+        last = next((event for event in reversed(trial.journal) if event.kind is EventKind.LOOKED_UP), None)
+        if last and last.step == terms.step.name and last.data["verdict"] is Verdict.DONE:
+            return
+        if quiet and last:
+            heard = f"{last.data['heard']}, which reads as {last.data['verdict']}"
+            raise Ruling(Status.FAILED, f"The lookup did not find it: {heard}.")
+        again_at = clock.now() + terms.call.lookup.every
+        if again_at > began + PATIENCE or not trial.ground.wait_until(again_at):
+            raise _too_long()
+
+
+def _replays(trial: Trial) -> str:
+    first, system = trial.heard[0], trial.terms.system
+    again = trial.heard[1] if trial.heard[1:] else trial.repeat()
+    if again is None or again.verdict is Verdict.BUSY:
+        raise Ruling(Status.PENDING, f"{system} was busy, so the repeat of its key showed nothing.")
+    if again.verdict not in (Verdict.DONE, Verdict.PENDING):
+        if again.verdict is Verdict.UNKNOWN:
+            trial.strays.append(trial.leftover(trial.terms.step, "It may have taken effect twice."))
+        answer = f"answered {again.status}" if again.status else "did not answer"
+        raise Ruling(Status.FAILED, f"Sent again under the same key, {system} {answer}: that is no replay.")
+
+    identity = _identity(trial, first)
+    if identity and identity == _identity(trial, again):
+        return "Sent again under the same key, it was replayed."
+    if first.output == again.output:
+        return "Sent again under the same key, it got the same answer, but one that names nothing it made."
+    if not identity:
+        raise Ruling(
+            Status.PENDING,
+            f"Sent again under the same key, it got another answer, which names nothing it made. Check in "
+            f"{system} whether it took effect twice.",
+        )
+    _clear_up_duplicate(trial, first, again)
+    promise = humanize(trial.terms.contract.idempotent_for or PATIENCE)
+    raise Ruling(
+        Status.FAILED,
+        f"Sent again under the same key, it took effect a second time. The policy says that {system} honours "
+        f"a key for {promise}, and it does not.",
+    )
+
+
+def _clear_up_duplicate(trial: Trial, first: Heard, again: Heard) -> None:
+    step = trial.terms.step
+    undo = step.call(Kind.UNDO)
+    aimed = undo and not undo.manual and (undo.python or _used(trial, first.output, by=undo))
+    if trial.terms.kind is Kind.DO and aimed:
+        ours = _used(trial, _output(trial))
+        known_as_second = ours and ours == _used(trial, again.output)
+        trial.undo_duplicate((first if known_as_second else again).output)
+    else:
+        trial.strays.append(trial.leftover(step, f"{trial.terms.noun.capitalize()} took effect twice."))
+
+
+def _concurrent_change(ground: Ground, step: Step) -> str:
+    ours, theirs = (_taken(Trial(ground, step, Kind.UNDO)) for _ in range(2))
+    fault, system = f"A second run took its own {step.name}", ours.terms.system
+    resources = {trial.run.steps[step.name].resource for trial in (ours, theirs)}
+    if step.resource and len(resources) == 1 and resources != {""}:
+        if "input" in roots_of(step.resource):
+            hint = f"Put {RUN_KEY} in the field that it is made from."
+            raise Ruling(Status.PENDING, f"The sample input gives every run the same resource. {hint}")
+        raise Ruling(Status.FAILED, f"{fault}, and {system} gave both the same resource.")
+
+    aims = []
+    for trial in (ours, theirs):
+        trial.turn_back()
+        undo = trial.operation
+        if not (undo and undo.request and undo.done):
+            if trial is theirs and undo and undo.failed:
+                lost = f"Once ours was undone, the other's undo failed: {undo.heard}."
+                raise Ruling(Status.FAILED, f"{fault}. {lost}")
+            raise _never_reached(trial)
+        headers = {name: value for name, value in undo.request.headers.items() if value != undo.key}
+        aims.append((undo.request.url, undo.request.body, headers))
+    if aims[0] == aims[1]:
+        raise Ruling(
+            Status.FAILED,
+            f"{fault}. The two undos were the same request, so neither named what its step made.",
+        )
+    return f"{fault}. Ours was undone first, by a request of its own, and the other's undo still succeeded."
+
+
+def _irreversible_effect(ground: Ground, step: Step) -> str:
+    trial = _taken(Trial(ground, step, Kind.DO, Mishap.CANCEL))
+    fault = f"The run was cancelled as {step.name} took effect"
+    if not trial.run.in_review or any(record.reverse for record in trial.run.steps.values()):
+        raise Ruling(Status.FAILED, f"{fault}, and it went on with no person's say.")
+    waited = f"{fault}. Nothing was undone, and it stopped for a person."
+    if not step.correct or step.correct.manual:
+        return f"{waited} Compensating needs {'its correction, by hand' if step.correct else 'a waiver'}."
+    trial.turn_back()
+    correction = trial.run.steps[step.name].reverse
+    if not (correction and correction.done):
+        raise _never_reached(trial)
+    return f"{waited} Its correction was then sent, and confirmed."
+
+
+def _taken(trial: Trial) -> Trial:
+    """Driven until its step is done."""
+    trial.drive()
+    record = trial.run.steps.get(trial.terms.step.name)
+    if not (record and record.do.done):
+        raise _never_reached(trial)
+    return trial
+
+
+def _never_reached(trial: Trial) -> Ruling:
+    run = trial.run
+    if trial.terms.step.name in run.progress.skipped:
+        return Ruling(Status.PENDING, "Its condition is false for this sample input, so it was skipped.")
+    if (cause := run.progress.cause) and cause.kind is CauseKind.MANUAL:
+        return Ruling(Status.PENDING, f"A drill cannot get past {cause.step}, which a person does by hand.")
+    if cause or run.state is RunState.COMPENSATED:
+        why = cause.summary if cause else run.progress.reason
+        return Ruling(Status.FAILED, f"The run did not get as far as the drill needs. {why}")
+    return _too_long()
+
+
+def _too_long() -> Ruling:
+    return Ruling(
+        Status.PENDING,
+        f"It would not be settled within {humanize(PATIENCE)}, which is as long as a drill waits. A drill "
+        "hears no callbacks, so a pending call needs a lookup.",
+    )
+
+
+def _output(trial: Trial) -> Any:
+    return trial.run.steps[trial.terms.step.name].output
+
+
+def _used(trial: Trial, output: Any, *, by: Any = None) -> dict[str, str]:
+    """The parts of the step's output that one call, or else the whole policy, goes on to read."""
+    readers = by.model_dump() if by else [step.model_dump() for step in trial.ground.policy.steps]
+    paths = [path for path in reads_of(readers) if path[:2] == ("steps", trial.terms.step.name)]
+    return {".".join(map(str, path)): to_json(reduce(_member, path[2:], output)) for path in sorted(paths)}
+
+
+def _member(value: Any, name: str) -> Any:
+    return value.get(name) if isinstance(value, dict) else value
+
+
+def _identity(trial: Trial, heard: Heard) -> list[str]:
+    """What in an answer tells one effect from another: its `id`, or else what the policy reads of it."""
+    if isinstance(heard.output, dict) and heard.output.get("id") is not None:
+        return [to_json(heard.output["id"])]
+    used = _used(trial, heard.output) if trial.terms.kind is Kind.DO else {}
+    return [value for value in used.values() if value != "null"]
+
+
+DRILLS: dict[Drill, Callable[[Ground, Step], str]] = {
+    Drill.UNCERTAIN_CALL: _uncertain_call,
+    Drill.LOST_UNDO_REPLY: _lost_undo_reply,
+    Drill.RESTART: _restart,
+    Drill.CONCURRENT_CHANGE: _concurrent_change,
+    Drill.IRREVERSIBLE_EFFECT: _irreversible_effect,
+}

@@ -1,0 +1,315 @@
+"""One run of a real drill. The real driver makes its calls, but its journal stays in memory.
+
+Nothing of it reaches the ledger, so no worker can claim it and it cannot open a case, halt, notify or count.
+"""
+
+import copy
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import Any
+
+from ledger import calls, chain, clock, store
+from ledger.database import release_connection
+from ledger.engine.driver import Driver, Equipment
+from ledger.models import Run
+from ledger.policy.checks.references import reads_of, roots_of
+from ledger.policy.expressions import pick
+from ledger.policy.messages import Reply, Request
+from ledger.policy.schema import Call, Kind, Participant, Policy, Review, Step
+from ledger.policy.values import to_json
+from ledger.rules import decisions
+from ledger.rules.causes import Cause, CauseKind
+from ledger.rules.events import Event, Payload, Word
+from ledger.rules.moves import Wait
+from ledger.rules.preview import amended
+from ledger.rules.reviews import ask_person
+from ledger.rules.scope import resource_of, scope_of
+from ledger.rules.snapshot import Operation, Snapshot
+from ledger.rules.standing import owes_reversal
+from ledger.rules.states import StepState, Verdict
+from ledger.rules.subjects import Subject, in_doubt
+from ledger.rules.terms import Terms
+from ledger.rules.verdicts import Answer, judge
+from ledger.stops.gates import Gates
+
+# For any one outcome. It outlasts the default `settles_within` and the lookups that follow it.
+PATIENCE = timedelta(minutes=7)
+# A waiting drill says this often that it is alive.
+SIGN_OF_LIFE = timedelta(seconds=5)
+# In sample input, this stands for each run's own key.
+RUN_KEY = "${run.key}"
+
+THE_DRILL = Word("the drill", "This was a drill.")
+DROPPED = Reply(problem="the drill dropped the reply")
+
+
+class Mishap(Enum):
+    REPLY_LOST = auto()
+    WORKER_LOST = auto()  # After the request has arrived.
+    CANCEL = auto()
+
+
+class Abandoned(Exception):
+    """Unwinds a driver in the middle of a call, as its process's death would."""
+
+
+@dataclass(frozen=True, slots=True)
+class Heard:
+    """What a participant really answered, whatever the engine was told."""
+
+    verdict: Verdict
+    status: int | None
+    output: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Leftover:
+    run: str
+    step: str
+    participant: str
+    resource: str
+    note: str
+
+
+@dataclass
+class Ground:
+    """What the runs of one drill share."""
+
+    policy: Policy
+    sample: Any
+    stopping: threading.Event
+    report: Callable[[], None]  # Called before each call, and during waits.
+    name: str = field(default_factory=lambda: f"drill-{secrets.token_hex(4)}")
+    trials: list["Trial"] = field(default_factory=list)
+    free_at: dict[str, datetime] = field(default_factory=dict)  # By participant, under its `rate`.
+
+    def wait_until(self, moment: datetime) -> bool:
+        """False if the drill was stopped."""
+        while not self.stopping.is_set() and (left := moment - clock.now()) > timedelta():
+            self.report()
+            release_connection()
+            self.stopping.wait(min(left, SIGN_OF_LIFE).total_seconds())
+        return not self.stopping.is_set()
+
+
+@dataclass
+class _InMemory(store.Loaded):
+    rehearsed: Policy = field(kw_only=True)
+
+    @property
+    def policy(self) -> Policy:
+        return self.rehearsed
+
+    def read_again(self) -> "_InMemory":
+        """From the stored form of its rows alone, as another worker would have it."""
+        steps = {name: copy.copy(step) for name, step in self.steps.items()}
+        return _InMemory(copy.copy(self.row), self.sealed_input, steps, rehearsed=self.rehearsed)
+
+
+class Trial(Gates):
+    """A run that goes no further than one step. It is its own gates, so it never pauses a participant."""
+
+    def __init__(
+        self, ground: Ground, step: Step, kind: Kind = Kind.DO, mishap: Mishap | None = None
+    ) -> None:
+        self.ground, self.policy = ground, _up_to(ground.policy, step)
+        self.terms, self.mishap = Terms.of(self.policy, step.name, kind), mishap
+        self.struck = False  # The mishap has happened.
+        self.heard: list[Heard] = []  # To each attempt at the operation that the participant took on.
+        self.journal: list[Event] = []
+        self.inherited: set[str] = set()  # Steps that another trial took, and will undo.
+        self.strays: list[Leftover] = []  # Second effects, which the engine knows nothing of.
+
+        key, now = f"{ground.name}-{len(ground.trials) + 1}", clock.now()
+        row = Run(id=clock.id_at(now), workflow_id=self.policy.workflow, key=key, created_at=now)
+        sample = Payload(body=to_json(ground.sample).replace(RUN_KEY, key).encode())
+        self.loaded = _InMemory(row, chain.seal(sample), rehearsed=self.policy)
+        ground.trials.append(self)
+
+    @property
+    def run(self) -> Snapshot:
+        return self.loaded.snapshot
+
+    @property
+    def operation(self) -> Operation | None:
+        record = self.run.steps.get(self.terms.step.name)
+        return record.operation(self.terms.kind) if record else None
+
+    @property
+    def misled(self) -> bool:
+        """The engine has been led to believe that what the participant took on did not happen."""
+        operation = self.operation
+        return bool(self.struck and operation and not (operation.in_doubt or operation.done))
+
+    def drive(self) -> None:
+        """Until it ends, needs a person, or would wait longer than a drill does."""
+        equipment = Equipment(self, self.ground.stopping, commit=self._commit, send=self._send)
+        give_up_at = clock.now() + PATIENCE
+        while True:
+            try:
+                until = Driver(self.loaded, equipment).drive().until
+            except Abandoned:
+                self.loaded = self.loaded.read_again()
+                until = self.loaded.row.due_at  # The end of the lost worker's lease.
+            if not until or until > give_up_at or not self.ground.wait_until(until):
+                return
+
+    def look_up(self) -> None:
+        """Ask about the operation once, even if it is settled."""
+        assert self.operation is not None, "only what was sent is looked up"
+        self.operation.lookups_asked += 1
+        self.drive()
+
+    def repeat(self) -> Heard | None:
+        """Send the operation's frozen request again, behind the engine's back. None if it was stopped."""
+        request = self.operation and self.operation.request
+        assert request, "only what was sent is repeated"
+        if not self.ground.wait_until(self.ground.free_at.get(self.terms.participant, clock.now())):
+            return None
+        self._pace(self.terms, clock.now())
+        release_connection()
+        deadline = time.monotonic() + self.terms.timeout.total_seconds()
+        return self._weigh(calls.send(request, self.terms.contract, deadline=deadline))
+
+    def turn_back(self) -> None:
+        """Compensate, as the owner of a case would."""
+        self._take_case()
+        decisions.compensate(self.run, self.policy, THE_DRILL, clock.now())
+        self.drive()
+
+    def tidy(self) -> None:
+        """Undo what can be undone. What cannot is waived, so that it holds up no other undo."""
+        self.mishap = None
+        done = next((heard for heard in self.heard if heard.verdict is Verdict.DONE), None)
+        if done and self.operation and not self.operation.done:
+            self._take_case()
+            facts: dict[str, Any] = {"happened": True, "evidence": "", "output": done.output}
+            decisions.attest(self.run, self.policy, Subject(self.terms), THE_DRILL, clock.now(), **facts)
+        self.struck = False
+        for _ in range(len(self.policy.steps) + 1):
+            if self.ground.stopping.is_set() or not any(
+                owes_reversal(self.run, s) for s in self.policy.steps
+            ):
+                return
+            self._waive_what_is_stuck()
+            self.turn_back()
+
+    def undo_duplicate(self, output: Any) -> None:
+        """The step took effect a second time, with this output. Undo that, under a run key of its own."""
+        twin = Trial(self.ground, self.terms.step)
+        key, twin.loaded = twin.loaded.row.key, self.loaded.read_again()
+        twin.loaded.row.key, twin.loaded.row.id = key, clock.id_at(clock.now())
+        twin.inherited = {*twin.run.steps} - {self.terms.step.name}
+        for name in twin.inherited:
+            twin.run.steps[name].waived_by = THE_DRILL.by
+        record = twin.run.steps[self.terms.step.name]
+        record.output = output
+        record.resource = resource_of(twin.run, self.terms.step)
+        twin.tidy()
+
+    def leftovers(self) -> list[Leftover]:
+        found = []
+        for name, record in self.run.steps.items():
+            step, reverse = self.policy.by_name[name], record.reverse
+            if name in self.inherited or step.undo == "none" or record.state is StepState.COMPENSATED:
+                continue
+            if record.do.in_doubt or (self.misled and record.do is self.operation):
+                note = "It may have taken effect."
+            elif not record.do.done:
+                continue
+            elif reverse and reverse.done:
+                note = "It cannot be undone. Its correction was sent."
+            elif reverse and reverse.attempts:
+                note = f"Its {reverse.kind} {'failed' if reverse.failed else 'was sent, but not confirmed'}."
+            else:
+                note = "It cannot be undone." if step.irreversible else "Its undo was not sent."
+            found.append(self.leftover(step, note))
+        return found + self.strays
+
+    def leftover(self, step: Step, note: str) -> Leftover:
+        record = self.run.steps[step.name]
+        resource = "" if "input" in roots_of(step.resource) else record.resource  # The input is not kept.
+        return Leftover(self.run.key, step.name, step.participant or "", resource, note)
+
+    # What the driver asks of its equipment.
+
+    def is_halted(self, workflow: str) -> bool:
+        return False
+
+    def observe(self, terms: Terms, reply: Reply) -> bool:
+        return False
+
+    def take_turn(self, terms: Terms, run_id: str, now: datetime) -> Wait | None:
+        return Wait(None) if self.misled else self._pace(terms, now)
+
+    def _pace(self, terms: Terms, now: datetime) -> Wait | None:
+        if (free_at := self.ground.free_at.get(terms.participant, now)) > now:
+            return Wait(free_at)
+        if rate := terms.contract.rate:
+            self.ground.free_at[terms.participant] = now + rate.per / rate.calls
+        return None
+
+    def _commit(self, change: store.Change) -> bool:
+        self.journal += change.events
+        return True
+
+    def _send(self, request: Request, contract: Participant, *, deadline: float, **_: Any) -> Reply:
+        self.ground.report()  # Rule 1: what may come to stand is on record before the call.
+        release_connection()
+        reply = calls.send(request, contract, deadline=deadline)
+        if not self.operation or request != self.operation.request:
+            return reply
+        heard = self._weigh(reply)
+        if heard.verdict not in (Verdict.DONE, Verdict.PENDING):
+            return reply
+        self.heard.append(heard)
+        if self.struck or not self.mishap:
+            return reply
+        self.struck = True
+        if self.mishap is Mishap.WORKER_LOST:
+            raise Abandoned
+        if self.mishap is Mishap.REPLY_LOST:
+            return DROPPED
+        decisions.cancel(self.run, self.policy, THE_DRILL, clock.now())
+        return reply
+
+    def _weigh(self, reply: Reply) -> Heard:
+        answer = Answer(reply, scope_of(self.run, self.operation))
+        output = pick(self.terms.call.output, answer.scope)
+        return Heard(judge(answer, *self.terms.answers), reply.status, output)
+
+    def _take_case(self) -> None:
+        if not self.run.in_review:
+            ask_person(self.run, Cause(CauseKind.MANUAL, THE_DRILL.reason), clock.now())
+
+    def _waive_what_is_stuck(self) -> None:
+        stuck = [terms for terms, _ in in_doubt(self.run, self.policy)]
+        cause = self.run.progress.cause
+        if not stuck and cause and self.run.progress.undoing and cause.step in self.run.steps:
+            blocked = Terms.of(self.policy, cause.step, cause.operation or Kind.DO)
+            stuck = [blocked] if owes_reversal(self.run, blocked.step) else []
+        for terms in stuck:
+            self._take_case()
+            decisions.waive(self.run, self.policy, Subject(terms), THE_DRILL, clock.now())
+
+
+def _up_to(policy: Policy, last: Step) -> Policy:
+    """The policy as far as this step, with no clock running against a drill's waits."""
+    steps = policy.steps[: [*policy.by_name].index(last.name) + 1]
+    keyed = [
+        step.model_copy(update={kind.value: _own_key(call) for kind in Kind if (call := step.call(kind))})
+        for step in steps
+    ]
+    return amended(policy, steps=keyed, deadline=None, review=Review(), notify=[], output=None)
+
+
+def _own_key(call: Call) -> Call:
+    """A key made from sample input could be a real run's, whose effect the drill would then undo."""
+    if not call.key or reads_of(call.key) & {("run", "key"), ("run", "id")}:
+        return call
+    return call.model_copy(update={"key": f"{call.key}:{RUN_KEY}"})

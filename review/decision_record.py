@@ -1,0 +1,100 @@
+"""What a policy commits its owners to, in sentences for the decision record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ledger.policy.durations import humanize
+from ledger.policy.schema import Kind, Policy, Step
+from ledger.rules.states import RunState
+from ledger.rules.terms import Terms, reverse_kind
+
+
+@dataclass(frozen=True)
+class Ending:
+    state: RunState
+    label: str
+    invariant: str
+    here: str  # What that comes to under this policy.
+
+
+def endings(policy: Policy) -> list[Ending]:
+    always = [step for step in policy.steps if not step.when]
+    sometimes = [step for step in policy.steps if step.when]
+    undone = [step for step in policy.steps if step.call(Kind.UNDO)]
+    final = [step for step in policy.steps if step.irreversible]
+    corrected = [step for step in final if step.correct]
+    done = [
+        always and f"Done: {_named(always)}.",
+        sometimes and f"Done, or skipped because the condition was false: {_named(sometimes)}.",
+    ]
+    gone = [
+        undone and f"Never happened, or confirmed as undone: {_named(undone)}.",
+        final and f"Never happened: {_named(final)}.",
+    ]
+    ways = [
+        "a person waived a step",
+        corrected and f"{_named(corrected, 'or')} was corrected",
+        policy.on_cancel == "keep" and "a cancel or the deadline kept what was done",
+    ]
+    parts = [
+        (RunState.COMPLETED, "Every step that applies is done.", " ".join(filter(None, done))),
+        (RunState.COMPENSATED, "No effect stands.", " ".join(filter(None, gone))),
+        (
+            RunState.ACCEPTED,
+            "Named effects stand, and the journal says who accepted them.",
+            f"Reached only if {', or '.join(filter(None, ways))}.",
+        ),
+    ]
+    return [Ending(state, policy.labels.get(state, ""), *words) for state, *words in parts]
+
+
+def point_of_no_return(policy: Policy) -> list[str]:
+    sentences = []
+    for step in (step for step in policy.steps if step.irreversible):
+        if not step.correct:
+            way_back = "It has no correction, so compensating needs a waiver."
+        elif step.correct.manual:
+            way_back = f"Compensating needs its correction, by hand: {step.correct.manual}"
+        else:
+            way_back = "Compensating sends its correction."
+        condition = ", if it applies," if step.when else ""
+        sentences.append(f"Once {step.name}{condition} is done it cannot be undone. {way_back}")
+    return sentences
+
+
+def constraints(policy: Policy) -> dict[str, list[str]]:
+    """By system, what it cannot do or does not promise."""
+    by_system: dict[str, list[Terms]] = {}
+    for step in policy.steps:
+        for kind in (Kind.DO, reverse_kind(step)):
+            if step.call(kind):
+                terms = Terms.of(policy, step.name, kind)
+                by_system.setdefault(terms.system, []).append(terms)
+    found = {system: [*_limits(operations)] for system, operations in by_system.items()}
+    return {system: limits for system, limits in found.items() if limits}
+
+
+def _limits(operations: list[Terms]) -> Iterator[str]:
+    sent = [terms for terms in operations if not terms.call.manual]
+    blind = [terms for terms in sent if not terms.call.lookup]
+    if stuck := [terms.title for terms in blind if "resend" not in terms.ways]:
+        yield f"It cannot be asked about {_listed(stuck, 'or')}, so an unknown outcome there needs a person."
+    if resent := [terms.title for terms in blind if "resend" in terms.ways]:
+        yield f"It cannot be asked about {_listed(resent, 'or')}; only a resend settles that without a person."
+    if unsure := [t.title for t in sent if (ask := t.call.lookup) and not (ask.absent or ask.python)]:
+        yield f"Its lookup cannot show that {_listed(unsure, 'or')} never happened."
+    if sent and not sent[0].contract.idempotent_for:
+        yield "It does not promise to honour a repeated key, so nothing unknown is sent to it again."
+    for terms in operations:
+        if terms.call.manual:
+            yield f"A person carries out {terms.title} by hand."
+        if terms.kind is Kind.DO and terms.step.expires_after:
+            yield f"{terms.noun[0].upper()}{terms.noun[1:]} lapses after {humanize(terms.step.expires_after)}."
+
+
+def _named(steps: list[Step], joiner: str = "and") -> str:
+    return _listed([step.name for step in steps], joiner)
+
+
+def _listed(words: list[str], joiner: str) -> str:
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}" if words[1:] else words[0]
