@@ -40,7 +40,7 @@ lint: .venv/.has-test postgresql
 soak: .venv/.has-test postgresql redis
 	$(BIN)/python -m tests.faults.soak $(ARGS)
 
-bench: .venv/.has-test .venv/.has-bench postgresql
+bench: .venv/.has-test .venv/peer/.has-bench postgresql
 	$(BIN)/python -m tests.bench $(ARGS)
 
 $(BIN)/pip:
@@ -51,6 +51,12 @@ $(BIN)/pip:
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Python packages into .venv"
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(if $(filter app,$*),,[$*])'
+	@touch $@
+
+# The benchmark's peer gets an environment of its own.
+.venv/peer/.has-bench: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PYTHON) -m venv .venv/peer
+	@.venv/peer/bin/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[bench]'
 	@touch $@
 
 postgresql: .venv/.has-app

@@ -3,7 +3,7 @@
     POST /PACE/OPERATION   answers after PACE milliseconds, or never if PACE is `never`
     GET  /counts           the calls received since it was last asked, by operation
 
-A `ship` whose body says `"fail":true` is refused.
+A `ship` whose body says `"fail":true` is refused, and a `charge` of nothing answers 500.
 """
 
 import asyncio
@@ -19,9 +19,6 @@ counts = Counter()
 def response(status, body):
     head = f"HTTP/1.1 {status} \r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
     return head.encode() + body
-
-
-REFUSAL = response(422, b'{"error":"refused"}')
 
 
 class Connection(asyncio.Protocol):
@@ -51,8 +48,11 @@ class Connection(asyncio.Protocol):
             return
         counts[operation] += 1
         Connection.serial += 1
-        refused = operation == "ship" and b'"fail":true' in body
-        answer = REFUSAL if refused else response(200, b'{"id":"R-%d"}' % Connection.serial)
+        answer = response(200, b'{"id":"R-%d"}' % Connection.serial)
+        if operation == "ship" and b'"fail":true' in body:
+            answer = response(422, b'{"error":"refused"}')
+        elif operation == "charge" and b'"amount":0,' in body:
+            answer = response(500, b'{"error":"broken"}')
         if pace == "0":
             self.transport.write(answer)
         else:

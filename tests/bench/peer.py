@@ -27,7 +27,9 @@ def call(url, operation, key, body):
     except queue.Empty:
         connection = http.client.HTTPConnection(address.netloc, timeout=10)
     headers = {"Content-Type": "application/json", "Idempotency-Key": f"{key}:{operation}"}
-    connection.request("POST", f"{address.path}/{operation}", json.dumps(body, separators=(",", ":")).encode(), headers)
+    connection.request(
+        "POST", f"{address.path}/{operation}", json.dumps(body, separators=(",", ":")).encode(), headers
+    )
     response = connection.getresponse()
     answer = json.load(response)
     idle_connections.put(connection)
@@ -81,7 +83,10 @@ def main():
         sys.stdin.readline()
         began = time.time()
         seconds = list(threads.map(timed, range(options.sagas)))
-        print(json.dumps({"began": began, "ended": time.time(), "median": statistics.median(seconds)}), flush=True)
+        print(
+            json.dumps({"began": began, "ended": time.time(), "median": statistics.median(seconds)}),
+            flush=True,
+        )
     DBOS.destroy()
 
 

@@ -2,11 +2,13 @@
 
 import http.client
 import json
+import re
 import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from urllib.parse import urlencode
 from urllib.request import urlopen
 from uuid import uuid4
 
@@ -17,6 +19,8 @@ from tests.bench import saga
 from tests.fixtures.stack import Stack, free_port
 
 BATCH = 1000
+# An environment of its own: the broker's client would load DBOS's libraries into sagaops if it found them.
+PEER_PYTHON = Path(sys.prefix) / "peer" / "bin" / "python"
 
 
 class Client:
@@ -41,10 +45,24 @@ class Rig:
         self.participants = f"http://127.0.0.1:{stack.participants_port}"
         self.user = f"bench-{uuid4().hex[:8]}"
         roles = [f"--role={role}" for role in ("service", "admin", "operator", "auditor")]
-        self.token = stack.run("adduser", self.user, *roles, "--token").stdout.split()[-1]
+        self.password = uuid4().hex
+        added = stack.run("adduser", self.user, *roles, "--token", SAGAOPS_PASSWORD=self.password)
+        self.token = added.stdout.split()[-1]
 
     def client(self):
         return Client(self.stack.port, Authorization=f"Bearer {self.token}")
+
+    def browser(self):
+        """A client that is signed in to the console."""
+        client = Client(self.stack.port)
+        page = client.open("GET", "/login")
+        csrf = re.search(r"csrftoken=(\w+)", page.headers["Set-Cookie"])[1]
+        page.read()
+        form = urlencode({"username": self.user, "password": self.password, "csrfmiddlewaretoken": csrf})
+        headers = {"Cookie": f"csrftoken={csrf}", "Content-Type": "application/x-www-form-urlencoded"}
+        client.connection.request("POST", "/login", form, headers)
+        session = re.search(r"sessionid=\w+", str(client.connection.getresponse().headers))[0]
+        return Client(self.stack.port, Cookie=session, Authorization=f"Bearer {self.token}")
 
     def ask(self, sql, *params):
         return self.database.execute(sql, params or None).fetchone()[0]
@@ -61,7 +79,9 @@ class Rig:
         client, stem = self.client(), uuid4().hex[:8]
         for first in range(0, sagas, BATCH):
             keys = {number: f"{stem}-{number}" for number in range(first, min(first + BATCH, sagas))}
-            runs = [{"workflow": workflow, "key": key, "input": saga.input_of(key, n)} for n, key in keys.items()]
+            runs = [
+                {"workflow": workflow, "key": key, "input": saga.input_of(key, n)} for n, key in keys.items()
+            ]
             items = client.call("POST", "/runs/batch", {"runs": runs})["items"]
             assert {item["status"] for item in items} == {201}
 
@@ -70,24 +90,29 @@ class Rig:
         self.calls_received()
         began = time.monotonic()
         self.submit(workflow, sagas)
+        self.wait_until_idle(workflow, meanwhile)
+        seconds = time.monotonic() - began
+        assert self.calls_received() == saga.expected_calls(sagas)
+        return sagas / seconds
+
+    def wait_until_idle(self, workflow, meanwhile=lambda: None):
         # The latest due time is one step down an index, however many runs have come and gone.
         while self.ask("SELECT max(due_at) FROM ledger_run WHERE workflow_id = %s", workflow):
             meanwhile()
             time.sleep(0.05)
-        seconds = time.monotonic() - began
-        assert self.calls_received() == saga.expected_calls(sagas)
-        return sagas / seconds
 
     def peer(self, *, pace, mode, processes, threads, sagas):
         """DBOS's sagas per second, and its median seconds for one."""
         url = self.stack.cluster.url("dbos")
         each = sagas // processes
-        command = [sys.executable, "-m", "tests.bench.peer", url, f"{self.participants}/{pace}", mode]
+        command = [PEER_PYTHON, "-m", "tests.bench.peer", url, f"{self.participants}/{pace}", mode]
         with ExitStack() as running:
             peers = []
             for _ in range(processes):
                 pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-                peers.append(running.enter_context(subprocess.Popen([*command, str(threads), str(each)], **pipes)))
+                peers.append(
+                    running.enter_context(subprocess.Popen([*command, str(threads), str(each)], **pipes))
+                )
                 assert peers[-1].stdout.readline() == "ready\n"
             self.calls_received()
             for peer in peers:
@@ -100,13 +125,14 @@ class Rig:
     def pids(self):
         return {"up": self.stack.processes["up"].pid, **self.stack.children()}
 
-    def megabytes(self):
-        """The resident memory of all of `sagaops up` but PostgreSQL. Shared pages count once for each."""
-        return sum(proc_status(pid, "VmRSS") for pid in self.pids().values())
+    def megabytes(self, *, shared_once=False):
+        """The resident memory of all of `sagaops up` but PostgreSQL."""
+        file, field = ("smaps_rollup", "Pss:") if shared_once else ("status", "VmRSS:")
+        return sum(megabytes_of(pid, file, field) for pid in self.pids().values())
 
 
-def proc_status(pid, field):
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
+def megabytes_of(pid, file, field):
+    lines = Path(f"/proc/{pid}/{file}").read_text().splitlines()
     return next(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
@@ -114,7 +140,9 @@ def proc_status(pid, field):
 def rig_in(folder):
     with Stack(folder) as stack, stack.cluster.running():
         stack.participants_port = free_port()
-        stack.spawn("participants", [sys.executable, "-m", "tests.bench.participants", str(stack.participants_port)])
+        stack.spawn(
+            "participants", [sys.executable, "-m", "tests.bench.participants", str(stack.participants_port)]
+        )
         stack.up()
         stack.wait_for_log("up", "Worker ready", times=len(stack.children()) - 2)
         stack.wait_for("participants", lambda: is_listening("127.0.0.1", stack.participants_port))

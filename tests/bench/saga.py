@@ -23,7 +23,11 @@ def policy(workflow, url, **more):
             "undo": {"post": f"/{undo}", "body": {"id": f"${{steps.{name}.id}}"}},
         }
 
-    steps = [step("reserve", "stock", "release"), step("charge", "payments", "refund"), step("ship", "carrier", "recall")]
+    steps = [
+        step("reserve", "stock", "release"),
+        step("charge", "payments", "refund"),
+        step("ship", "carrier", "recall"),
+    ]
     return {
         "workflow": workflow,
         "input": ["order", "amount"],

@@ -1,0 +1,107 @@
+"""The engine against DBOS, and by itself: throughput, latency, isolation and memory."""
+
+import time
+from statistics import median
+from uuid import uuid4
+
+from tests.bench import saga
+
+ROUNDS = 3
+SAGAS = 6000
+# (mode, processes, threads): each is tried once, and the fastest goes into the rounds.
+PEER_SHAPES = {
+    0: [
+        ("direct", 2, 2),
+        ("direct", 2, 4),
+        ("direct", 2, 8),
+        ("direct", 3, 2),
+        ("start_workflow", 2, 4),
+        ("start_workflow", 2, 8),
+    ],
+    50: [
+        ("direct", 2, 24),
+        ("direct", 2, 40),
+        ("direct", 2, 64),
+        ("direct", 3, 24),
+        ("start_workflow", 2, 40),
+    ],
+}
+
+
+def listed(figures):
+    return f"{median(figures):.0f} (rounds: {', '.join(f'{figure:.0f}' for figure in figures)})"
+
+
+def throughput(rig):
+    for pace, shapes in PEER_SHAPES.items():
+
+        def peer(shape, sagas, pace=pace):
+            mode, processes, threads = shape
+            return rig.peer(pace=pace, mode=mode, processes=processes, threads=threads, sagas=sagas)[0]
+
+        workflow = f"pace_{pace}"
+        rig.publish(workflow, pace)
+        rig.sagas_per_second(workflow, 1000)
+        trials = {shape: peer(shape, 1200) for shape in shapes}
+        best = max(trials, key=trials.get)
+        rounds = [(rig.sagas_per_second(workflow, SAGAS), peer(best, 2400)) for _ in range(ROUNDS)]
+        ours, theirs = zip(*rounds, strict=True)
+        yield f"Participants take {pace} ms. DBOS's trials: { {shape: round(rate) for shape, rate in trials.items()} }"
+        yield f"  sagas/s: sagaops {listed(ours)}, DBOS {listed(theirs)}: {median(ours) / median(theirs):.2f} times"
+
+
+def latency(rig):
+    rig.publish("idle", 0)
+    api = rig.client()
+
+    def one(number):
+        time.sleep(0.03)  # So that each finds the system at rest.
+        key = uuid4().hex
+        began = time.monotonic()
+        run = api.call(
+            "POST", "/runs?wait=10", {"workflow": "idle", "key": key, "input": saga.input_of(key, number)}
+        )
+        assert run["ended_at"]
+        return 1000 * (time.monotonic() - began)
+
+    rounds = [
+        (
+            median(map(one, range(100))),
+            1000 * rig.peer(pace=0, mode="queue", processes=1, threads=1, sagas=100)[1],
+        )
+        for _ in range(ROUNDS)
+    ]
+    ours, theirs = zip(*rounds, strict=True)
+    yield f"One idle saga, median ms: sagaops {listed(ours)}, DBOS's queue {listed(theirs)}"
+
+
+def isolation(rig):
+    rig.publish("healthy", 0)
+    rig.publish("hanging", "never", halt=False)
+    api = rig.client()
+    rig.sagas_per_second("healthy", 1000)
+    alone, beside = [], []
+    for _ in range(ROUNDS):
+        alone.append(rig.sagas_per_second("healthy", SAGAS))
+        api.call("POST", "/workflows/hanging/unhalt", {"reason": "Next round."})
+        rig.submit("hanging", 1000)
+        time.sleep(1)  # By then it holds every lane that it can get.
+        beside.append(rig.sagas_per_second("healthy", SAGAS))
+        assert rig.ask("SELECT count(*) FROM ledger_run WHERE workflow_id = 'hanging' AND state = 'queued'")
+        api.call("POST", "/workflows/hanging/halt", {"reason": "End of round."})
+        rig.wait_until_idle("hanging")
+    share = median(beside) / median(alone)
+    yield f"sagas/s alone {listed(alone)}, beside a hanging participant {listed(beside)}: {share:.0%}"
+
+
+def memory(rig):
+    rig.publish("steady", 0)
+    peaks = []
+    for _ in range(10):
+        samples = []
+        rig.sagas_per_second(
+            "steady", 10_000, meanwhile=lambda samples=samples: samples.append(rig.megabytes())
+        )
+        peaks.append(round(max(samples)))
+    yield f"Peak resident MB in each 10,000 of 100,000 runs: {peaks}"
+    yield f"  counting shared pages once: {rig.megabytes(shared_once=True):.0f}"

@@ -1,0 +1,58 @@
+"""The real runs of which a long history is made, and their mix."""
+
+from datetime import timedelta
+
+from tests.bench import saga
+
+WORKFLOWS = ("orders", "bookings", "returns")
+KINDS = ("COMPLETED", "COMPENSATED", "OPEN", "RESUMED", "WAIVED")
+# All of the open cases lie among this many of the latest runs, so each size of history has the same 10,000.
+RECENT = 100_000
+# Which leaves a tenth of them overdue.
+DUE = timedelta(days=9)
+
+
+def key_for(place):
+    return f"ORD-{9_000_000 - place}"
+
+
+def original_for(place):
+    """Its workflow and key. `returns` and waivers are rare, since a filter that matches little is the hard one."""
+    workflow = "returns" if place % 1009 == 0 else "bookings" if place % 3 == 0 else "orders"
+    if place % 10 == 0 and place < RECENT:
+        kind = "OPEN"
+    elif place % 10 == 1:
+        kind = "COMPENSATED"
+    elif place % 2000 == 2:
+        kind = "WAIVED"
+    else:
+        kind = "RESUMED" if place % 20 == 3 else "COMPLETED"
+    return workflow, f"ORIGINAL-{kind}"
+
+
+def make(rig):
+    api = rig.client()
+    for workflow in WORKFLOWS:
+        review = {"team": workflow, "due": f"{DUE.days}d"}
+        policy = saga.policy(workflow, f"{rig.participants}/0", search=["order"], halt=False, review=review)
+        for step in policy["steps"]:
+            step["resource"] = f"${{steps.{step['name']}.id}}"
+        api.call("PUT", f"/workflows/{workflow}", policy)
+        for kind in KINDS:
+            key = f"ORIGINAL-{kind}"
+            sure = kind in ("COMPLETED", "COMPENSATED")
+            input = {"order": key, "amount": 4900 if sure else 0, "fail": kind == "COMPENSATED"}
+            run = api.call("POST", "/runs?wait=30", {"workflow": workflow, "key": key, "input": input})
+            if kind == "RESUMED":
+                found = {"step": "charge", "happened": True, "evidence": "Seen.", "output": {"id": "R-0"}}
+                work(api, run, {"attest": found, "resume": {}})
+            elif kind == "WAIVED":
+                work(api, run, {"waive": {"step": "charge"}, "compensate": {}})
+
+
+def work(api, run, actions):
+    case = api.call("GET", f"/cases/{run['case']}")
+    for action, arguments in ({"claim": {}} | actions).items():
+        body = {"version": case["version"], "reason": "Checked.", **arguments}
+        case = api.call("POST", f"/cases/{case['id']}/{action}", body)
+    assert api.call("GET", f"/runs/{run['id']}?wait=30")["ended_at"]

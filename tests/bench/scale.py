@@ -1,0 +1,182 @@
+"""Pages, metrics, throughput, verify and export, at 100,000 runs and at 1,000,000."""
+
+import html
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from statistics import median, quantiles
+
+from tests.bench import originals
+from tests.bench.engine import ROUNDS, SAGAS, listed
+from tests.bench.rig import Client, megabytes_of
+from tests.fixtures.stack import MANAGE, wait_until
+
+SIZES = (100_000, 1_000_000)
+SAMPLES = 40
+TABS = 20
+POLL_SECONDS = 3
+POLLED = re.compile(r'id="cases"[^>]* hx-get="([^"]+)"')
+
+
+def get(browser, path, **headers):
+    response = browser.open("GET", path, **headers)
+    body = response.read()
+    assert response.status < 400, (path, response.status, body[:500])
+    return body.decode()
+
+
+def deep(browser, path, pages):
+    """The address of a later page, reached as a reader would reach it."""
+    for _ in range(pages):
+        cursor = re.findall(r'href="(\?[^"]*cursor=[^"]+)"', get(browser, path))[-1]
+        path = path.partition("?")[0] + html.unescape(cursor)
+    return path
+
+
+def addresses(rig, browser, size):
+    def day(ago):
+        return (datetime.now(UTC) - timedelta(days=ago)).strftime("%Y-%m-%dT%H:%M")
+
+    old, older = originals.key_for(size - 17), size / 10_000 - 1
+    run = rig.ask("SELECT run_id FROM ledger_searchterm WHERE term = %s", old.lower())
+    case = rig.ask("SELECT id FROM review_case WHERE resolved_at IS NULL ORDER BY due_at LIMIT 1 OFFSET 5000")
+    resource = rig.ask("SELECT resource FROM ledger_step WHERE run_id = %s AND name = 'reserve'", run)
+    workflow = rig.ask("SELECT workflow_id FROM ledger_run WHERE id = %s", run)
+    queue = ["", "view=groups", "tab=mine", "tab=unclaimed", "tab=overdue", "tab=approval", "tab=resolved"]
+    queue += [
+        "workflow=returns",
+        "team=bookings",
+        "participant=orders_payments",
+        "step=ship",
+        "cause=unknown",
+    ]
+    queue += ["owner=nobody", "older_than=5d", "tab=resolved&workflow=returns", "tab=resolved&step=ship"]
+    history = ["", "workflow=orders", "workflow=returns", "workflow=bookings&version=1", "state=completed"]
+    history += [
+        "state=accepted",
+        "state=running",
+        "step_state=done",
+        "step_state=waived",
+        "step_state=unknown",
+    ]
+    history += ["step_state=compensated", "participant=orders_carrier", "participant=returns_stock"]
+    history += ["attended=true", "attended=false", "workflow=returns&state=compensated"]
+    searches = {"key": old, "prefix": "ord-89", "id": run, "resource": resource, "nothing": "zzz"}
+    searches["operation key"] = f"{workflow}:{old}:charge"
+    return {
+        "Queue": {query: f"/queue?{query}" for query in queue} | {"page 50": deep(browser, "/queue", 49)},
+        "Case": {"open": f"/cases/{case}"},
+        "Run": {"old": f"/runs/{run}"},
+        "Search": {name: f"/search?q={text}" for name, text in searches.items()},
+        "History": {query: f"/runs?{query}" for query in history}
+        | {"a day": f"/runs?since={day(6)}&until={day(5)}"}
+        | {"the oldest day's page 20": deep(browser, f"/runs?until={day(older)}", 19)},
+        "Overview": {period: f"/overview?period={period}" for period in ("1h", "24h", "7d", "30d")},
+        "Metrics": {"all": "/metrics"},
+    }
+
+
+def page_times(rig, size):
+    """The 95th percentile of each address, in ms."""
+    browser, times = rig.browser(), {}
+    for page, paths in addresses(rig, browser, size).items():
+        for name, path in paths.items():
+            samples = []
+            for _ in range(3 + SAMPLES):
+                began = time.monotonic()
+                get(browser, path)
+                samples.append(1000 * (time.monotonic() - began))
+            times[page, name] = quantiles(samples[3:], n=20)[-1]
+    return times
+
+
+@contextmanager
+def tabs_polling(rig):
+    """Each tab shows the queue, and asks for news as its page does."""
+    headers, stop = rig.browser().headers, threading.Event()
+
+    def tab(number):
+        browser, path = Client(rig.stack.port, **headers), "/queue"
+        stop.wait(number * POLL_SECONDS / TABS)
+        while not stop.is_set():
+            polled = POLLED.search(get(browser, path, **{"HX-Request": "true", "X-Poll": "true"}))
+            path = html.unescape(polled[1]) if polled else path
+            stop.wait(POLL_SECONDS)
+
+    threads = [threading.Thread(target=tab, args=(number,)) for number in range(TABS)]
+    for thread in threads:
+        thread.start()
+    try:
+        time.sleep(POLL_SECONDS)
+        yield
+        assert all(thread.is_alive() for thread in threads)
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
+
+
+def verify(rig):
+    began = time.monotonic()
+    process = subprocess.Popen(
+        [sys.executable, MANAGE, "verify"], env=rig.stack.env, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return f"verify {time.monotonic() - began:.0f} s, peak {usage.ru_maxrss / 1024:.0f} MB"
+
+
+def export(rig):
+    began, lines, web = time.monotonic(), 0, rig.pids()["web"]
+    response, resident = rig.browser().open("GET", "/runs/export?format=csv"), []
+    assert response.status == 200
+    while chunk := response.read(2**20):
+        lines += chunk.count(b"\n")
+        resident.append(megabytes_of(web, "status", "VmRSS:"))
+    seconds = time.monotonic() - began
+    return f"export of {lines - 1:,} runs {seconds:.0f} s, web process {resident[0]:.0f} to {max(resident):.0f} MB"
+
+
+def grow(rig, first, last):
+    loader = [sys.executable, "-m", "tests.bench.history", str(first), str(last)]
+    subprocess.run(loader, env=rig.stack.env, check=True)
+    caught_up = """
+        SELECT (SELECT entry_id FROM review_tallymark) = (SELECT max(id) FROM ledger_entry) AND NOT EXISTS (
+            SELECT FROM review_case WHERE resolved_at IS NULL AND due_at < now() AND escalated_at IS NULL
+        )
+    """
+    wait_until(lambda: time.sleep(1) or rig.ask(caught_up), seconds=1200)
+    rig.database.execute("VACUUM ANALYZE")
+    rig.database.execute("CHECKPOINT")
+
+
+def scale(rig):
+    originals.make(rig)
+    rig.publish("live", 0)
+    rig.sagas_per_second("live", 1000)
+    empty = [rig.sagas_per_second("live", SAGAS) for _ in range(ROUNDS)]
+
+    times = []
+    for first, size in zip((0, *SIZES), SIZES, strict=False):
+        began = time.monotonic()
+        grow(rig, first, size)
+        each = rig.ask("SELECT pg_database_size(current_database()) / count(*) FROM ledger_run")
+        yield f"{size:,} runs, loaded in {time.monotonic() - began:.0f} s, {each / 1024:.1f} kB on disk for each"
+        times.append(page_times(rig, size))
+        yield f"  {verify(rig)}; {export(rig)}"
+
+    yield f"p95 in ms at {SIZES[0]:,} and {SIZES[1]:,} runs:"
+    for (page, name), small in times[0].items():
+        large = times[1][page, name]
+        yield f"  {page:<9}{name:<40}{small:6.1f}{large:7.1f}{large / small:6.2f} times"
+
+    rig.sagas_per_second("live", 1000)
+    with tabs_polling(rig):
+        full = [rig.sagas_per_second("live", SAGAS) for _ in range(ROUNDS)]
+    share = median(full) / median(empty)
+    yield f"sagas/s when empty {listed(empty)}; with that history and {TABS} tabs {listed(full)}: {share:.0%}"
