@@ -93,7 +93,9 @@ class CaseFilter(BaseModel):
             "id__lt": _opened_before(self.older_than),
             "id__gte": _opened_before(self.younger_than),
         }
-        return Case.objects.filter(**{name: value for name, value in lookups.items() if value is not None})
+        # Saying so lets PostgreSQL keep to its index of open cases.
+        cases = Case.objects.all() if self.state in (None, CaseState.RESOLVED) else Case.objects.unresolved()
+        return cases.filter(**{name: value for name, value in lookups.items() if value is not None})
 
     @property
     def criteria(self) -> dict[str, str]:

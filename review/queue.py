@@ -1,7 +1,7 @@
 """The queue's figures, and taking the next case from it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from zlib import crc32
 
@@ -11,6 +11,8 @@ from django.db.models import Count, Min, Q
 from ledger import clock
 from ledger.access.audit import Actor
 from ledger.access.models import User
+from ledger.models import Workflow
+from ledger.policy.schema import Kind
 from ledger.rules.causes import UNKNOWNS, CauseKind
 from ledger.rules.decisions import NotAllowed
 from review import actions
@@ -48,8 +50,8 @@ class Group:
     cause: CauseKind
     first_due_at: datetime
     first_opened_at: datetime
-    workflows: set[str]
-    steps: set[str]
+    places: list[str] = field(default_factory=list)  # Such as "charge in order".
+    has_lookup: bool = False  # By the latest policies.
     size: int = 0
     unclaimed: int = 0
     overdue: int = 0
@@ -75,7 +77,7 @@ def groups_of(cases: Cases) -> list[Group]:
     """Most urgent first. The last merge is made here, since distinct aggregates would sort every case."""
     parts = (
         cases.unresolved()
-        .values("participant", "kind", "workflow", "step")
+        .values("participant", "kind", "workflow", "step", "operation")
         .annotate(
             due=Min("due_at"),
             opened=Min("opened_at"),
@@ -85,13 +87,17 @@ def groups_of(cases: Cases) -> list[Group]:
         )
         .order_by("due")
     )
+    policies = {workflow.name: workflow.spec for workflow in Workflow.objects.all()}
     groups: dict[tuple[str, str], Group] = {}
     for part in parts:
-        first = Group(part["participant"], CauseKind(part["kind"]), part["due"], part["opened"], set(), set())
+        first = Group(part["participant"], CauseKind(part["kind"]), part["due"], part["opened"])
         group = groups.setdefault((first.participant, first.cause), first)
         group.first_opened_at = min(group.first_opened_at, part["opened"])
-        group.workflows.add(part["workflow"])
-        group.steps |= {part["step"]} - {""}
+        place = " in ".join(filter(None, [part["step"], part["workflow"]]))
+        group.places = sorted({*group.places, place})
+        step = policies[part["workflow"]].by_name.get(part["step"])
+        call = step and part["operation"] and step.call(Kind(part["operation"]))
+        group.has_lookup |= bool(group.in_doubt and call and call.lookup)
         group.size += part["size"]
         group.unclaimed += part["unclaimed"]
         group.overdue += part["late"]

@@ -19,12 +19,12 @@ from review.models.case import Cases, CaseState
 class Finding(StrEnum):
     """Where a case stands after a lookup."""
 
-    WAITING = "waiting"
     HAPPENED = "happened"
     ABSENT = "absent"
     UNDONE = "undone"
     NOT_UNDONE = "not_undone"
     UNKNOWN = "unknown"
+    WAITING = "waiting"
     RESOLVED = "resolved"
 
 

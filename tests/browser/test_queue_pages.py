@@ -15,6 +15,7 @@ def test_an_outage_is_cleared_through_the_grouped_view_in_a_few_clicks(
     browse, outage, shop, world, stack, operator, service, record_property
 ):
     size = outage.size(12)
+    patience = 45 + size
     keys, half = [f"REQ-{number}" for number in range(size)], size // 2
     shop.publish("capacity")
     outage.script(keys)
@@ -23,18 +24,18 @@ def test_an_outage_is_cleared_through_the_grouped_view_in_a_few_clicks(
     stack.start("web", "worker", "scheduler")
     orders = [{"workflow": "capacity", "key": key, "input": world.input("capacity", key)} for key in keys]
     api_as(service).post("/runs/batch", {"runs": orders})
-    wait_until(lambda: Case.objects.count() == size, seconds=100)
+    wait_until(lambda: Case.objects.count() == size, seconds=patience)
     world.recover()
 
     page, clicks, began = browse(operator, "/queue", server=stack.url), [], time.monotonic()
 
     def click(role, name):
-        page.get_by_role(role, name=name, exact=True).first.click(timeout=100_000)
+        page.get_by_role(role, name=name, exact=True).first.click(timeout=patience * 1000)
         clicks.append(name)
 
     def decide(finding, action, reason):
         page.locator(f"#finding-{finding}").get_by_role("button", name=f"{action} {half}…").click(
-            timeout=100_000
+            timeout=patience * 1000
         )
         clicks.append(action)
         page.get_by_label("Reason").fill(reason)
@@ -49,8 +50,8 @@ def test_an_outage_is_cleared_through_the_grouped_view_in_a_few_clicks(
     click("link", "Back to the lookup")
     decide("absent", "Compensate", "These never arrived.")
     click("link", "Back to the queue")
-    expect(page.get_by_role("heading", name="All clear")).to_be_visible(timeout=100_000)
-    wait_until(lambda: not Run.objects.filter(ended_at=None).exists())
+    expect(page.get_by_role("heading", name="All clear")).to_be_visible(timeout=patience * 1000)
+    wait_until(lambda: not Run.objects.filter(ended_at=None).exists(), seconds=patience)
     record_property("clicks", len(clicks))
     record_property("seconds", round(time.monotonic() - began))
 

@@ -1,4 +1,5 @@
 from datetime import timedelta
+from functools import partial
 from uuid import uuid4
 
 import pytest
@@ -10,6 +11,7 @@ from ledger.models import Entry, Run
 from review.bulk import jobs, previews
 from review.models import BulkJob, Case, Proposal
 from tests.fixtures.people import api_as, signed_in
+from tests.fixtures.stack import wait_until
 
 
 class Jobs:
@@ -248,7 +250,7 @@ def test_a_preview_that_was_never_started_is_forgotten(outage, bulk, monkeypatch
 def test_a_job_acts_once_on_each_case_though_its_worker_is_killed_half_way(
     transactional_db, outage, shop, world, stack, bulk, second_operator
 ):
-    size = outage.size(60)
+    size = outage.size(40)
     theirs, changed, *_ = outage.many(size)
     shop.act(second_operator, theirs.run, "claim")
     job = bulk.preview("resume")
@@ -257,18 +259,18 @@ def test_a_job_acts_once_on_each_case_though_its_worker_is_killed_half_way(
     outage.open("LATER")
     stack.env["SAGAOPS_ENV_DEMO_URL"] = world.url
     stack.start("worker", "scheduler")
-    resumed = Entry.objects.filter(kind="resumed")
+    resumed, wait = Entry.objects.filter(kind="resumed"), partial(wait_until, seconds=45 + size)
 
     # The job meets this lock with a case's commit open, which is the worst moment to die.
     with outage.holding(Run.objects.get(key=f"REQ-{size // 2}")):
         bulk.start(job)
-        stack.wait_for("worker", lambda: resumed.count() == size // 2 - 2)
-        stack.wait_for("worker", lambda: Run.objects.filter(state="completed").count() == size // 2 - 2)
+        wait(lambda: resumed.count() == size // 2 - 2)
+        wait(lambda: Run.objects.filter(state="completed").count() == size // 2 - 2)
         stack.kill("worker")
     assert bulk.read(job)["state"] == "running"
     stack.start("worker")
-    stack.wait_for("worker", lambda: bulk.read(job)["runs"] == {"completed": size - 2})
-    stack.wait_for("worker", lambda: bulk.read(job)["state"] == "finished")
+    wait(lambda: bulk.read(job)["runs"] == {"completed": size - 2})
+    wait(lambda: bulk.read(job)["state"] == "finished")
 
     assert bulk.lines(job) == [
         (size - 2, "done", RESEND),

@@ -99,9 +99,11 @@ def test_one_outage_is_one_line_across_workflows(outage, shop, world, operator):
 
     groups = signed_in(operator).get("/queue?view=groups").context["groups"]
 
-    assert [(str(group), group.size, group.unclaimed, group.workflows) for group in groups] == [
-        ("Outcome unknown at payments", 5, 4, {"capacity", "rush"}),
-        ("Outcome unknown at capacity", 1, 1, {"capacity"}),
+    assert [
+        (str(group), group.size, group.unclaimed, group.places, group.has_lookup) for group in groups
+    ] == [
+        ("Outcome unknown at payments", 5, 4, ["capture in capacity", "capture in rush"], True),
+        ("Outcome unknown at capacity", 1, 1, ["reserve in capacity"], False),
     ]
 
 
