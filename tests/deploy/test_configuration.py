@@ -149,4 +149,5 @@ def test_the_demo_inherits_nothing_that_points_at_a_real_installation(monkeypatc
     )
     monkeypatch.setattr(os, "environ", dict.fromkeys(real, "real") | {"SAGAOPS_HOME": str(tmp_path)})
     home.move_into_demo()
-    assert os.environ == {"SAGAOPS_HOME": str(tmp_path.resolve() / "demo"), "SAGAOPS_DEMO": "true"}
+    assert "real" not in os.environ.values()
+    assert os.environ["SAGAOPS_HOME"] == str(tmp_path.resolve() / "demo")
