@@ -87,8 +87,8 @@ def _take_turn(job_id: UUID) -> bool:
     actor = Actor.of(job.author, token=job.token)
     if job.state == JobState.CHECKING:
         previews.check_some(job)
-    elif not (job.author.is_active and job.author.has_role(*roles_for(job.action))):
-        _rest(actor, job, f"{job.author} is no longer allowed to do this.")
+    elif not _still_allowed(job):
+        _rest(actor, job, f"{job.author} has lost the access that started it.")
     elif item := job.items.filter(outcome=Outcome.DUE).select_related("case").order_by("id").first():
         with previews.noting_failure(item):
             item.outcome = _act(actor, job, item)
@@ -96,6 +96,12 @@ def _take_turn(job_id: UUID) -> bool:
     else:
         _rest(actor, job, "The trial is over.")
     return True
+
+
+def _still_allowed(job: BulkJob) -> bool:
+    author = job.author
+    revoked = job.token and not author.tokens.filter(name=job.token, revoked_at=None).exists()
+    return author.is_active and author.has_role(*roles_for(job.action)) and not revoked
 
 
 @transaction.atomic  # If the action is refused, the claim goes with it.

@@ -4,9 +4,11 @@ from uuid import uuid4
 
 import pytest
 
-from ledger.access import accounts
+from ledger.access import accounts, tokens
 from ledger.access.audit import Actor
 from ledger.access.models import AuditEntry
+from ledger.access.roles import Role
+from ledger.commands import erasing
 from ledger.models import Entry, Run
 from review.bulk import jobs, previews
 from review.models import BulkJob, Case, Proposal
@@ -146,10 +148,19 @@ def test_anyone_on_duty_can_stop_a_job_but_only_its_author_can_start_it(
     assert outage.owners() == ["", ""]
 
 
-def test_a_job_stops_when_its_author_is_deactivated(outage, bulk, operator):
+@pytest.mark.parametrize(
+    "withdraw",
+    [
+        lambda user: accounts.set_active(Actor.shell(), user, active=False),
+        lambda user: accounts.set_roles(Actor.shell(), user, [Role.AUDITOR]),
+        lambda user: tokens.revoke(Actor.shell(), user.tokens.get()),
+    ],
+    ids=["account", "role", "token"],
+)
+def test_a_job_stops_when_its_author_loses_access(outage, bulk, operator, withdraw):
     outage.many(2)
     bulk.start(bulk.preview("claim"))
-    accounts.set_active(Actor.shell(), operator, active=False)
+    withdraw(operator)
     outage.work()
     assert (BulkJob.objects.get().state, outage.owners()) == ("stopped", ["", ""])
 
@@ -234,6 +245,19 @@ def test_the_console_acts_on_a_selection_a_group_or_a_whole_filter(outage, shop,
     assert "Select some cases" in client.post("/bulk/preview", {"action": "claim"}, follow=True).text
     unexplained = client.post(f"/bulk/{BulkJob.objects.latest('id').id}/start", {"reason": "  "})
     assert (unexplained.status_code, BulkJob.objects.exclude(started_at=None).count()) == (422, 0)
+
+
+def test_erasing_a_run_erases_the_reason_of_a_job_that_acted_on_it(outage, bulk, admin):
+    case, other = outage.many(2)
+    job = bulk.start(bulk.preview("resume", cases=[str(case.id)]), reason="Ms Example rang.")
+    unrelated = bulk.start(bulk.preview("resume", cases=[str(other.id)]))
+    outage.work()
+
+    erasing.erase(Actor.of(admin), case.run_id, reason="Asked.")
+
+    assert (bulk.read(job)["reason"], bulk.read(unrelated)["reason"]) == ("(erased)", "Payments is back.")
+    assert "Example" not in str(list(AuditEntry.objects.values()))
+    assert not any(b"Example" in bytes(entry.sealed or b"") for entry in Entry.objects.all())
 
 
 def test_a_preview_that_was_never_started_is_forgotten(outage, bulk, monkeypatch):
