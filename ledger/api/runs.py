@@ -1,13 +1,13 @@
 import threading
 import time
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 import pydantic
 from django.db.models import prefetch_related_objects
 from django.shortcuts import get_object_or_404
-from ninja import Field, FilterLookup, FilterSchema, Query, Router, Schema, Status
+from ninja import Field, Query, Router, Schema, Status
 
 from ledger import store
 from ledger.access.gate import ActorRequest
@@ -18,9 +18,10 @@ from ledger.api.paging import PageOf, Paging, paginate
 from ledger.api.problems import ProblemDocument, problem_for
 from ledger.commands import cancelling, starting
 from ledger.database import release_connection
+from ledger.filters import RunFilter
 from ledger.models import Run, Step
 from ledger.policy.problems import dotted
-from ledger.policy.values import BadInput, parse_input
+from ledger.policy.values import BadInput, decode_input, flawless
 from ledger.redaction import Redactor
 from ledger.rules.states import ENDED, RunState, StepState
 from ledger.story import tell
@@ -96,13 +97,6 @@ class EntryOut(Schema):
     hash: str
 
 
-class RunFilter(FilterSchema):
-    workflow: str | None = None
-    key: str | None = None
-    state: RunState | None = None
-    version: Annotated[int | None, FilterLookup("policy__version")] = None
-
-
 @router.post("/runs", auth=allow(Role.SERVICE), response={200: RunOut, 201: RunOut})
 def start_run(request: ActorRequest, body: RunIn, query: Query[Waiting]) -> Status[dict[str, Any]]:
     """Start a run: 201, or 200 if this key and input have already started it, or 409 if with other input."""
@@ -135,7 +129,7 @@ def start_runs(request: ActorRequest) -> dict[str, Any]:
 @router.get("/runs", auth=allow(*EVERYONE), response=PageOf[RunOut])
 def list_runs(request: ActorRequest, filters: Query[RunFilter], paging: Query[Paging]) -> dict[str, Any]:
     """Newest first."""
-    page = paginate(filters.filter(Run.objects.order_by("-id")), cursor=paging.cursor, limit=paging.limit)
+    page = filters.page(cursor=paging.cursor, limit=paging.limit)
     return {"items": _shown(request, page.items), "next": page.next}
 
 
@@ -172,7 +166,7 @@ def cancel_run(request: ActorRequest, run_id: UUID, body: Reasoned) -> dict[str,
 
 
 def _orders_in(batch: bytes) -> list[starting.Order | BadInput]:
-    match parse_input(batch):
+    match decode_input(batch):
         case {"runs": list(items), **others} if not others and len(items) <= starting.MAX_BATCH:
             return [_order_in(item) for item in items]
     raise BadInput(
@@ -184,7 +178,7 @@ def _order_in(item: Any) -> starting.Order | BadInput:
     if not isinstance(item, dict):
         return BadInput([("", "Must be a JSON object.")])
     try:
-        return RunIn.model_validate(item).order()
+        return RunIn.model_validate(flawless(item)).order()
     except BadInput as refusal:
         return refusal
     except pydantic.ValidationError as error:

@@ -113,15 +113,24 @@ def _refuse(problems: Iterable[tuple[str, str]]) -> None:
 
 
 def parse_input(raw: bytes) -> Any:
-    """Read an API body. It may nest a little deeper than the input inside it, which `check_input` judges."""
+    """Read an API body."""
+    return flawless(decode_input(raw))
+
+
+def decode_input(raw: bytes) -> Any:
+    """An API body with each Flaw left in its place. No part is fit for use until `flawless` has passed it."""
     try:
-        value = _DECODER.decode(raw.decode("utf-8-sig"))
+        return _DECODER.decode(raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise BadInput([("", f"The body is not UTF-8 text, at byte {error.start}.")]) from None
     except json.JSONDecodeError as error:
         raise BadInput([("", f"The body is not JSON. {error}.")]) from None
     except RecursionError:
         raise BadInput([("", TOO_DEEP.message)]) from None
+
+
+def flawless(value: Any) -> Any:
+    """It may nest a little deeper than the input inside it, which `check_input` judges."""
     _refuse(_flaws(value, (), MAX_DEPTH + ENVELOPE_DEPTH))
     return value
 

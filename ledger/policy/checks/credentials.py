@@ -28,6 +28,8 @@ CREDENTIAL_HEADER = re.compile(
 CREDENTIAL_FIELD = re.compile(r"api.?key|(access|auth).?token|(client.?)?secret|password", re.I)
 # Prefixes that providers put on their keys so that leaks can be found.
 KNOWN_KEY = re.compile(r"\b([sr]k_(live|test)_|whsec_|xox[bp]-|ghp_)\w{8}")
+# Whoever knows one of these addresses can post to its channel.
+CHAT_HOOK = re.compile(r"//(hooks\.slack(-gov)?\.com/|discord(app)?\.com/api/webhooks/)[^$]+$", re.I)
 LITERAL = "This is a literal credential, which every reader of the policy would see."
 USE_A_SECRET = "Write ${secret.NAME}, and set SAGAOPS_SECRET_NAME."
 
@@ -51,6 +53,16 @@ def check_address(found: Findings, at: Path, template: str, *, is_base: bool = F
         found.error(
             at, f"{host} is not a host that policies may call.", "Add it to SAGAOPS_PARTICIPANT_HOSTS."
         )
+
+
+def check_recipient(found: Findings, at: Path, template: str) -> None:
+    """An address to notify may itself be a secret. Its host is then checked at each delivery."""
+    if "secret" in roots_of(template):
+        check_template(found, at, template, CREDENTIAL)
+    elif CHAT_HOOK.search(template):
+        found.error(at, LITERAL, USE_A_SECRET)
+    else:
+        check_address(found, at, template)
 
 
 def check_secret(found: Findings, at: Path, template: str) -> None:

@@ -9,7 +9,7 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 from ledger.policy.checks.calls import check_answers
-from ledger.policy.checks.credentials import check_address, check_headers, check_secret
+from ledger.policy.checks.credentials import check_address, check_headers, check_recipient, check_secret
 from ledger.policy.checks.findings import Findings
 from ledger.policy.checks.references import (
     ACCEPTED,
@@ -44,7 +44,7 @@ def check_settings(found: Findings) -> None:
     for name, participant in policy.participants.items():
         _check_participant(found, name, participant)
     for index, notify in enumerate(policy.notify):
-        check_address(found, ("notify", index, "url"), notify.url)
+        check_recipient(found, ("notify", index, "url"), notify.url)
         if notify.secret:
             check_secret(found, ("notify", index, "secret"), notify.secret)
     check_template(found, ("output",), policy.output, Sight(RUN_ROOTS, len(policy.steps)))

@@ -1,0 +1,164 @@
+import json
+import threading
+import time
+from dataclasses import replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+import pytest
+
+from ledger import clock
+from review.models import Case
+from tests.fixtures.people import api_as
+from tests.ledger.kit import brisk
+
+
+@pytest.fixture
+def world(world):
+    yield world
+    assert world.books.anomalies() == []
+
+
+@pytest.fixture
+def booking(world):
+    """Like the next two, a policy to change and then publish."""
+    return brisk(world.policy("booking"))
+
+
+@pytest.fixture
+def order(world):
+    return brisk(world.policy("order"))
+
+
+@pytest.fixture
+def capacity(world):
+    return brisk(world.policy("capacity"))
+
+
+class Person:
+    """Someone working a run's latest case through the API."""
+
+    def __init__(self, user):
+        self.name, self.api = user.username, api_as(user)
+
+    def case(self, run):
+        return self.api.get(f"/cases/{Case.objects.filter(run=run).latest('id').id}").json()
+
+    def ask(self, run, action, **arguments):
+        case = self.case(run)
+        body = {"version": case["version"], "reason": "Checked.", **arguments}
+        return self.api.post(f"/cases/{case['id']}/{action}", body)
+
+    def do(self, run, action, **arguments):
+        """Claims the case first if nobody has it and the action is an owner's."""
+        if action not in ("claim", "assign", "note") and not self.case(run)["owner"]:
+            self.do(run, "claim")
+        response = self.ask(run, action, **arguments)
+        assert response.status_code in (200, 202), response.json()
+        return response.json()
+
+    def attest(self, run, step, *, happened, **arguments):
+        """Waits, if need be, until absence counts."""
+        if not self.case(run)["owner"]:
+            self.do(run, "claim")
+        arguments |= {"step": step, "happened": happened, "evidence": "Their books."}
+        while "could still take effect" in (response := self.ask(run, "attest", **arguments)).text:
+            time.sleep(0.02)
+        assert response.status_code in (200, 202), response.json()
+        return response.json()
+
+    def refusal(self, run, action, **arguments):
+        response = self.ask(run, action, **arguments)
+        assert response.status_code == 409, response.json()
+        return response.json()["detail"]
+
+
+@pytest.fixture
+def person(operator):
+    return Person(operator)
+
+
+@pytest.fixture
+def colleague(second_operator):
+    return Person(second_operator)
+
+
+@pytest.fixture
+def caller(service):
+    return api_as(service)
+
+
+@pytest.fixture
+def cancel(caller):
+    return lambda run: caller.post(f"/runs/{run.id}/cancel", {"reason": "The customer changed their mind."})
+
+
+@pytest.fixture
+def during(shop):
+    """`during("/charges", f)` calls `f` once, when such a call has been answered but not yet recorded."""
+
+    def arrange(path, interruption):
+        send, waiting = shop.equipment.send, [interruption]
+
+        def interrupted(request, *arguments, **options):
+            reply = send(request, *arguments, **options)
+            if waiting and path in request.url:
+                waiting.pop()()
+            return reply
+
+        shop.equipment = replace(shop.equipment, send=interrupted)
+
+    return arrange
+
+
+@pytest.fixture
+def later(monkeypatch):
+    """Moves the ledger's clock on. PostgreSQL's stays, so no run that then comes due is claimed."""
+
+    def move(by):
+        now = clock.now
+        monkeypatch.setattr(clock, "now", lambda: now() + by)
+
+    return move
+
+
+class Post(NamedTuple):
+    path: str
+    headers: dict
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Listener(ThreadingHTTPServer):
+    """Keeps every POST, and answers with what `answer` makes of it."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), self.Handler)
+        self.url, self.posts = f"http://127.0.0.1:{self.server_port}", []
+        self.answer = lambda post: (200, {})
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            post = Post(self.path, dict(self.headers), self.rfile.read(int(self.headers["Content-Length"])))
+            self.server.posts.append(post)
+            status, answer = self.server.answer(post)
+            body = json.dumps(answer).encode()
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("Connection", "close")
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *arguments):
+            pass
+
+
+@pytest.fixture
+def listener():
+    with Listener() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
