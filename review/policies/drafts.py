@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from urllib.parse import parse_qsl
 
 from django.db import transaction
 from django.http import Http404
@@ -32,7 +33,7 @@ from ledger.rules.decisions import NotAllowed
 from review.models import Draft
 
 # Under these, the keys are the participant's own, and `token` may be a cursor.
-THEIR_SECTIONS = frozenset({"body", "form", "query", "output", "input"})
+SENT_FIELDS = frozenset({"body", "form", "query"})
 LOGIN_IN_URL = re.compile(r"//[^/\s:@$]+:[^/\s@$]+@")
 # Long, and with a digit, so that it is no phrase in a description.
 BEARER = re.compile(r"\b(Bearer|Basic) (?=\S*\d)[\w.~+/=-]{12}")
@@ -175,8 +176,15 @@ def _is_credential(path: Path, leaf: object) -> bool:
     key, text = str(path[-1]).strip().lower(), str(leaf)
     if key.endswith("url") and re.match(r"[^/]*//[^/]*@", text):
         return True
-    if not leaf or "${" in text:
-        return False
-    if THEIR_SECTIONS.isdisjoint(map(word, path)):
-        return bool(CREDENTIAL_HEADER.search(key))
-    return isinstance(leaf, str) and bool(CREDENTIAL_FIELD.fullmatch(key))
+    if text.startswith("/") and any(_is_literal_field(*pair) for pair in parse_qsl(text.partition("?")[2])):
+        return True
+    section, *below = map(word, path)
+    if section in ("input", "output") or (section == "steps" and "output" in below):
+        return False  # Names and expressions.
+    if section == "steps" and not SENT_FIELDS.isdisjoint(below):
+        return isinstance(leaf, str) and _is_literal_field(key, leaf)
+    return bool(leaf and "${" not in text and CREDENTIAL_HEADER.search(key))
+
+
+def _is_literal_field(name: str, text: str) -> bool:
+    return bool(text and "${" not in text and CREDENTIAL_FIELD.fullmatch(name))

@@ -44,7 +44,7 @@ def workflows(request: ActorRequest) -> HttpResponse:
     rows = Workflow.objects.select_related("policy").defer("policy__source", "policy__document")
     rows = rows.annotate(description=RawSQL("document::json ->> 'description'", ()))
     page = paginate(rows.order_by("name"), cursor=request.GET.get("cursor", ""))
-    cases = dict(Case.objects.unresolved().values_list("workflow").annotate(Count("*")))
+    cases = dict(Case.objects.unresolved().values_list("workflow").annotate(count=Count("*")))
     drafts = Draft.objects.filter(author=request.actor.user).defer("source")
     listed = [(workflow, cases.get(workflow.name, 0)) for workflow in page.items]
     return render(request, "workflows/list.html", {"page": page, "listed": listed, "drafts": drafts})
@@ -139,7 +139,7 @@ def _unfinished() -> dict[UUID, list[tuple[str, int]]]:
     """By version, then state. They are found by state alone, so that no ended run is read."""
     counts = Run.objects.filter(state__in=UNFINISHED).values_list("policy", "state")
     found = defaultdict(list)
-    for policy, state, count in counts.annotate(Count("*")).order_by("state"):
+    for policy, state, count in counts.annotate(count=Count("*")).order_by("state"):
         found[policy].append((state, count))
     return found
 
