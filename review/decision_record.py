@@ -80,7 +80,7 @@ def _limits(operations: list[Terms]) -> Iterator[str]:
     if stuck := [terms.title for terms in blind if "resend" not in terms.ways]:
         yield f"It cannot be asked about {_listed(stuck, 'or')}, so an unknown outcome there needs a person."
     if resent := [terms.title for terms in blind if "resend" in terms.ways]:
-        yield f"It cannot be asked about {_listed(resent, 'or')}; only a resend settles that without a person."
+        yield f"It cannot be asked about {_listed(resent, 'or')}, so it relies on a resend there."
     if unsure := [t.title for t in sent if (ask := t.call.lookup) and not (ask.absent or ask.python)]:
         yield f"Its lookup cannot show that {_listed(unsure, 'or')} never happened."
     if sent and not sent[0].contract.idempotent_for:
@@ -89,7 +89,7 @@ def _limits(operations: list[Terms]) -> Iterator[str]:
         if terms.call.manual:
             yield f"A person carries out {terms.title} by hand."
         if terms.kind is Kind.DO and terms.step.expires_after:
-            yield f"{terms.noun[0].upper()}{terms.noun[1:]} lapses after {humanize(terms.step.expires_after)}."
+            yield f"The {terms.step.name} step lapses after {humanize(terms.step.expires_after)}."
 
 
 def _named(steps: list[Step], joiner: str = "and") -> str:

@@ -28,7 +28,7 @@ from ledger.rules.events import Event, Payload, Word
 from ledger.rules.moves import Wait
 from ledger.rules.preview import amended
 from ledger.rules.reviews import ask_person
-from ledger.rules.scope import resource_of, scope_of
+from ledger.rules.scope import scope_of
 from ledger.rules.snapshot import Operation, Snapshot
 from ledger.rules.standing import owes_reversal
 from ledger.rules.states import StepState, Verdict
@@ -187,9 +187,7 @@ class Trial(Gates):
         self.mishap = None
         done = next((heard for heard in self.heard if heard.verdict is Verdict.DONE), None)
         if done and self.operation and not self.operation.done:
-            self._take_case()
-            facts: dict[str, Any] = {"happened": True, "evidence": "", "output": done.output}
-            decisions.attest(self.run, self.policy, Subject(self.terms), THE_DRILL, clock.now(), **facts)
+            self._vouch(done.output)
         self.struck = False
         for _ in range(len(self.policy.steps) + 1):
             if self.ground.stopping.is_set() or not any(
@@ -207,9 +205,8 @@ class Trial(Gates):
         twin.inherited = {*twin.run.steps} - {self.terms.step.name}
         for name in twin.inherited:
             twin.run.steps[name].waived_by = THE_DRILL.by
-        record = twin.run.steps[self.terms.step.name]
-        record.output = output
-        record.resource = resource_of(twin.run, self.terms.step)
+        twin.run.steps[self.terms.step.name].output = None
+        twin._vouch(output)
         twin.tidy()
 
     def leftovers(self) -> list[Leftover]:
@@ -286,6 +283,11 @@ class Trial(Gates):
     def _take_case(self) -> None:
         if not self.run.in_review:
             ask_person(self.run, Cause(CauseKind.MANUAL, THE_DRILL.reason), clock.now())
+
+    def _vouch(self, output: Any) -> None:
+        self._take_case()
+        facts: dict[str, Any] = {"happened": True, "evidence": "", "output": output}
+        decisions.attest(self.run, self.policy, Subject(self.terms), THE_DRILL, clock.now(), **facts)
 
     def _waive_what_is_stuck(self) -> None:
         stuck = [terms for terms, _ in in_doubt(self.run, self.policy)]
