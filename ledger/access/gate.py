@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
+from django_htmx.middleware import HtmxDetails
 
 from ledger.access import audit
 from ledger.access.audit import Actor
@@ -19,6 +20,7 @@ class ActorRequest(HttpRequest):
 
     actor: Actor
     user: User
+    htmx: HtmxDetails
 
 
 def admit(request: HttpRequest, actor: Actor, roles: Collection[Role]) -> Actor:
