@@ -70,9 +70,9 @@ def record(
         )
 
 
-def erase_reasons(run_id: UUID) -> int:
-    """Remove what people wrote about a run. The entries stay, and still verify."""
-    return AuditEntry.objects.filter(run_id=run_id).exclude(salt="").update(reason="", salt="")
+def erase_reasons(*run_ids: UUID) -> int:
+    """Remove what people wrote about these runs. The entries stay, and still verify."""
+    return AuditEntry.objects.filter(run_id__in=run_ids).exclude(salt="").update(reason="", salt="")
 
 
 def reason_digest(salt: str, reason: str) -> str:

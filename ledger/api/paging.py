@@ -11,6 +11,7 @@ from ledger.api.problems import Problem
 
 DEFAULT_LIMIT = 50  # A screenful and a half.
 MAX_LIMIT = 1000  # Keeps one answer to a few megabytes.
+NOT_A_CURSOR = "Not a cursor of this list; start again from the first page"
 
 Item = TypeVar("Item")
 
@@ -35,10 +36,13 @@ class Page(Generic[Item]):
     next: str | None
 
 
-def paginate(rows: QuerySet[Any, Item], *, cursor: str = "", limit: int = DEFAULT_LIMIT) -> Page[Item]:
+def paginate(
+    rows: QuerySet[Any, Item], *, cursor: str = "", limit: int = DEFAULT_LIMIT, along: str = ""
+) -> Page[Item]:
     """One page of `rows`, in one query.
 
     Their `order_by` names the model's own fields or annotations, none of them null and the last unique.
+    `along` is a column that they all share, and whose index is to be walked backward.
     """
     order = [str(column) for column in rows.query.order_by]
     assert order, "Paging needs an explicit order_by()."
@@ -48,10 +52,8 @@ def paginate(rows: QuerySet[Any, Item], *, cursor: str = "", limit: int = DEFAUL
         try:
             rows = rows.filter(_after(order, signer.unsign_object(cursor)))
         except BadSignature:
-            raise Problem.invalid(
-                ("cursor", "Not a cursor of this list; start again from the first page")
-            ) from None
-    items = list(rows[: limit + 1])
+            raise Problem.invalid(("cursor", NOT_A_CURSOR)) from None
+    items = list((rows.order_by(f"-{along}", *order) if along else rows)[: limit + 1])
     if len(items) <= limit:
         return Page(items, None)
     last = [str(getattr(items[limit - 1], column.lstrip("-"))) for column in order]

@@ -78,7 +78,7 @@ def _look_up(named: OperationKey) -> bool:
     with store.editing(named.run_id) as run:
         terms = Terms.of(run.policy, named.step, Kind(named.operation))
         operation = run.snapshot.steps[named.step].operation(terms.kind)
-        if not (operation and terms.call.lookup) or run.row.erased_at:
+        if not (operation and terms.call.lookup) or run.snapshot.progress.erased:
             return False
         operation.lookups_asked += 1
         run.snapshot.record(

@@ -1,6 +1,7 @@
 """The names by which a run is found. In tables of their own, so that its updates never touch them."""
 
 from hashlib import sha256
+from typing import Any
 from uuid import UUID
 
 from django.db import models
@@ -32,14 +33,15 @@ class SearchTerm(models.Model):
 
 class OperationKeys(models.QuerySet["OperationKey"]):
     def at(self, participant: str, key: str) -> "OperationKeys":
-        return self.filter(**OperationKey.identity(participant, key))
+        identity = OperationKey.identity(participant, key)
+        return self.filter(term__in=[identity["term"], ""], digest=identity["digest"])
 
 
 class OperationKey(models.Model):
     """An idempotency key that has been sent. The primary key is what gives it to one run only (rule 2)."""
 
     pk = models.CompositePrimaryKey("term", "digest")
-    term = models.TextField(db_collation="C")
+    term = models.TextField(db_collation="C")  # Empty once it has been erased.
     digest = models.UUIDField()  # Of the participant and the exact key, however long.
     run = unchecked_key("Run")
     step = models.TextField()
@@ -51,7 +53,7 @@ class OperationKey(models.Model):
         return self.term
 
     @staticmethod
-    def identity(participant: str, key: str) -> dict[str, object]:
+    def identity(participant: str, key: str) -> dict[str, Any]:
         return {
             "term": fold(key),
             "digest": UUID(bytes=sha256(f"{participant}:{key}".encode()).digest()[:16]),

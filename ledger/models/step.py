@@ -9,6 +9,7 @@ REQUESTED, DONE, FAILED, UNKNOWN, UNDOING, UNDONE, UNDO_FAILED, UNDO_UNKNOWN, CO
     state.value for state in StepState
 )
 UNDO_BEGUN = [UNDOING, UNDO_FAILED, UNDO_UNKNOWN]
+ROUTINE = [REQUESTED, DONE]  # All that a healthy saga's steps ever are.
 
 # Fits an index entry in any script. Two resources alike that far count as one, which errs on the safe side.
 MAX_RESOURCE_CHARS = 500
@@ -41,7 +42,12 @@ class Step(StateMachine):
     class Meta:
         ordering = ["position"]
         constraints = [models.UniqueConstraint(name="one_row_per_step", fields=["run", "name"])]
-        indexes = [models.Index(Lower("resource"), name="step_by_resource", condition=~models.Q(resource=""))]
+        indexes = [
+            models.Index(Lower("resource"), name="step_by_resource", condition=~models.Q(resource="")),
+            models.Index(
+                name="step_by_outcome", fields=["state", "run"], condition=~models.Q(state__in=ROUTINE)
+            ),
+        ]
 
     def __str__(self) -> str:
         return self.name

@@ -5,6 +5,7 @@ A run is loaded, the rules change its snapshot, and `stage` turns the snapshot's
 """
 
 from ledger.store.changes import Change, Lease, stage
+from ledger.store.erasing import erase
 from ledger.store.loading import Loaded, claim, load, load_all, next_due_at
 from ledger.store.writing import commit, create, editing, has_landed, wake
 
@@ -16,6 +17,7 @@ __all__ = [
     "commit",
     "create",
     "editing",
+    "erase",
     "has_landed",
     "load",
     "load_all",

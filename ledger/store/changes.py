@@ -10,7 +10,7 @@ from ledger.calls import python
 from ledger.models import OperationKey, Step
 from ledger.policy.values import to_json
 from ledger.rules.causes import UNKNOWNS
-from ledger.rules.events import Event, EventKind
+from ledger.rules.events import Event, EventKind, Payload
 from ledger.rules.moves import Wait
 from ledger.rules.states import ENDED, RunState
 from ledger.store.loading import PROGRESS, STEP_RECORD, Loaded, StepRow
@@ -104,6 +104,10 @@ def _apply_to_run(run: Loaded, event: Event) -> None:
     row = run.row
     row.become(event.run_state)
     row.ended_at = (row.ended_at or event.at) if event.run_state in ENDED else None
+    if event.kind is EventKind.ERASED:
+        row.erased_at = event.at
+    elif event.payload:  # Late evidence brings data anew, which has to be erased in its turn.
+        row.erased_at = None
     if event.kind is EventKind.CASE_OPENED:
         row.case_id = clock.id_at(event.at)
         event.data["case"] = str(row.case_id)
@@ -129,7 +133,8 @@ def _apply_to_step(change: Change, event: Event, state: str) -> None:
 def _chained(run: Loaded, event: Event) -> NewEntry:
     row = run.row
     row.seq += 1
-    sealed = chain.seal(event.payload) if event.payload else None
+    data, payload = _erasable_key(run, event) if "key" in event.data else (event.data, event.payload)
+    sealed = chain.seal(payload) if payload else None
     entry = NewEntry(
         run_id=row.id,
         seq=row.seq,
@@ -140,9 +145,18 @@ def _chained(run: Loaded, event: Event) -> NewEntry:
         actor=event.actor,
         run_state=event.run_state,
         step_state=event.step_state or "",
-        data=event.data,
+        data=data,
         sealed=sealed,
         digest=chain.digest(sealed) if sealed else None,
     )
     entry.hash = row.head = chain.hash_after(bytes(row.head), entry)
     return entry
+
+
+def _erasable_key(run: Loaded, event: Event) -> tuple[dict[str, Any], Payload | None]:
+    """A key that the policy builds itself may hold customer data, so it moves into the payload."""
+    call = event.operation and run.policy.by_name[event.step].call(event.operation)
+    if not (call and call.key):
+        return event.data, event.payload
+    data, payload = dict(event.data), event.payload or Payload()
+    return data, Payload(payload.head | {"key": data.pop("key")}, payload.body)

@@ -86,8 +86,11 @@ _COMMIT = f"""
         ON CONFLICT (run_id, name) DO UPDATE
         SET state = excluded.state, resource = excluded.resource, record = excluded.record
     ), keys AS (
-        INSERT INTO ledger_operationkey
-        SELECT * FROM json_populate_recordset(NULL::ledger_operationkey, %(keys)s::json)
+        INSERT INTO ledger_operationkey (term, digest, run_id, step, operation)
+        -- An erased key has no term. One like it takes none either, and so still clashes with it.
+        SELECT coalesce((SELECT term FROM ledger_operationkey WHERE term = '' AND digest = new.digest), term),
+            digest, run_id, step, operation
+        FROM json_populate_recordset(NULL::ledger_operationkey, %(keys)s::json) AS new
         WHERE run_id IN (SELECT id FROM written)
     )
     SELECT id FROM written

@@ -2,7 +2,19 @@ from review.models.bulk import BulkItem, BulkJob
 from review.models.case import Case
 from review.models.draft import Draft
 from review.models.drill import DrillSheet
+from review.models.integrity import Checkpoint, Verification
 from review.models.proposal import Proposal
 from review.models.tally import Tally, TallyMark
 
-__all__ = ["BulkItem", "BulkJob", "Case", "Draft", "DrillSheet", "Proposal", "Tally", "TallyMark"]
+__all__ = [
+    "BulkItem",
+    "BulkJob",
+    "Case",
+    "Checkpoint",
+    "Draft",
+    "DrillSheet",
+    "Proposal",
+    "Tally",
+    "TallyMark",
+    "Verification",
+]
