@@ -128,7 +128,8 @@ def _started(
         name=record.name,
         participant=terms.participant,
         state=record.state,
-        statement=_statement(record, operation) + (" It may have taken effect twice." if doubled else ""),
+        statement=_statement(terms.step, record, operation)
+        + (" It may have taken effect twice." if doubled else ""),
         certainty=certainty,
         basis=_basis(terms, operation, witnesses.get((record.name, operation.kind), "a person")),
         since=operation.settled_at,
@@ -139,7 +140,7 @@ def _started(
     )
 
 
-def _statement(record: StepRecord, operation: Operation) -> str:
+def _statement(step: Step, record: StepRecord, operation: Operation) -> str:
     reversal, forward = "correction" if operation.kind is Kind.CORRECT else "undo", operation is record.do
     if operation.in_doubt and operation.manual:
         words = "is" if forward else f"took effect. Its {reversal} is"
@@ -147,6 +148,8 @@ def _statement(record: StepRecord, operation: Operation) -> str:
     elif not (operation.outcome or operation.in_doubt):
         words = "has" if forward else f"still stands. Its {reversal} has"
         words += " done nothing so far."
+    elif operation.done and step.undo == "none":
+        words = "was done, and leaves nothing to undo."
     else:
         unwaived = StepRecord(record.name, record.do, None if forward else record.reverse)
         words = STATEMENTS[unwaived.state].format(reversal=reversal)
