@@ -8,4 +8,5 @@ class ReviewConfig(AppConfig):
         # Importing these registers their receivers and duties.
         from review import drills, receivers, upkeep  # noqa: F401
         from review.bulk import jobs  # noqa: F401
+        from review.integrity import checkpoints  # noqa: F401
         from review.monitoring import tallies  # noqa: F401

@@ -10,6 +10,7 @@ from django.db import transaction
 from ledger import clock, store
 from ledger.access import audit
 from ledger.access.audit import Actor
+from ledger.api.fields import MAX_REASON_CHARS
 from ledger.duties import duty
 from ledger.models import Delivery, Run
 from ledger.policy.values import BadInput
@@ -27,8 +28,8 @@ RETENTION = Actor("scheduler:retention")
 @transaction.atomic
 def erase(actor: Actor, run_id: UUID, *, reason: str) -> Run:
     """Raises NotAllowed for a run that has not ended."""
-    if not (reason := reason.strip()):
-        raise BadInput([("reason", "Say why the run is erased.")])
+    if not 0 < len(reason := reason.strip()) <= MAX_REASON_CHARS:
+        raise BadInput([("reason", f"Say why the run is erased, in up to {MAX_REASON_CHARS:,} characters.")])
     run = store.load(run_id, lock=True)
     if not run.row.has_ended:
         state = run.row.state.replace("_", " ")

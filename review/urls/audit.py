@@ -1,11 +1,16 @@
 from django.urls import path
 
-from review.views import history
+from review.views import history, integrity
 
 urlpatterns = [
     path("runs", history.runs, name="runs"),
-    path("audit", history.runs, name="audit"),
-    path("integrity", history.runs, name="integrity"),
-    path("runs/<uuid:run_id>/packet", history.runs, name="run_packet"),
-    path("runs/<uuid:run_id>/erase", history.runs, name="run_erase"),
+    path("runs.<slug:format>", history.export_runs, name="runs_export"),
+    path("cases.<slug:format>", history.export_cases, name="cases_export"),
+    path("audit", history.audit_log, name="audit"),
+    path("audit.<slug:format>", history.export_audit_log, name="audit_export"),
+    path("integrity", integrity.integrity, name="integrity"),
+    path("integrity/checkpoint", integrity.checkpoint, name="checkpoint"),
+    path("runs/<uuid:run_id>/packet", integrity.packet, name="run_packet"),
+    path("runs/<uuid:run_id>/packet.json", integrity.packet, {"as_json": True}, name="run_packet_json"),
+    path("runs/<uuid:run_id>/erase", integrity.erase, name="run_erase"),
 ]

@@ -1,0 +1,1 @@
+"""Whether anything has been altered: the checks, the checkpoints they rest on, and evidence packets."""

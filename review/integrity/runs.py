@@ -1,0 +1,156 @@
+"""Checking stored runs against their journals, a batch at a time."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+import orjson
+from django.db import connection, transaction
+from psycopg.rows import dict_row, tuple_row
+
+from ledger import chain
+from ledger.commands.starting import Order
+from ledger.models import PolicyVersion
+from ledger.store.loading import STEP_RECORD
+from review.integrity.replay import Finding, Link, Replay
+
+# Their inputs and step records are in memory together.
+BATCH = 250
+FIRST, LAST = str(UUID(int=0)), str(UUID(int=2**128 - 1))
+
+Policies = dict[str, tuple[str, int]]  # Workflow and version, by id.
+
+_RUNS = """
+    SELECT id::text, workflow_id AS workflow, key, state, seq AS entries, encode(head, 'hex') AS head,
+        case_id::text AS "case", created_at, ended_at, erased_at, policy_id::text AS policy, attended,
+        input_digest
+    FROM ledger_run run WHERE run.id >= %s::uuid ORDER BY run.id LIMIT %s
+"""
+# The database hashes the payloads, so that only inputs have to travel.
+_ENTRIES = """
+    SELECT run_id::text, seq, at, kind, step, operation, actor, run_state, step_state, data::text, digest,
+        hash, CASE WHEN sealed IS NOT NULL THEN sha256(sealed) END, CASE WHEN seq = 1 THEN sealed END
+    FROM ledger_entry entry WHERE entry.run_id BETWEEN %s::uuid AND %s::uuid ORDER BY entry.run_id, seq
+"""
+_STEPS = (
+    "SELECT run_id::text, name, state, record FROM ledger_step WHERE run_id BETWEEN %s::uuid AND %s::uuid"
+)
+_CASES = """
+    SELECT run_id::text, id::text, opened_at, owner, resolved_at, resolved_by
+    FROM review_case WHERE run_id BETWEEN %s::uuid AND %s::uuid
+"""
+
+
+@dataclass(frozen=True)
+class Batch:
+    runs: int
+    entries: int
+    findings: list[Finding]
+
+
+class Stored:
+    """All that the database holds under one run's id. Any part of it may be missing."""
+
+    def __init__(self) -> None:
+        self.row: dict[str, Any] | None = None
+        self.entries: list[tuple[Any, ...]] = []
+        self.steps: list[tuple[str, str, str, str]] = []
+        self.cases: dict[str, dict[str, Any]] = {}
+
+
+def check_runs() -> Iterator[Batch]:
+    """The batches' ranges of ids leave no gaps, so they also meet what a deleted run left behind."""
+    start: str | None = FIRST
+    while start:
+        found, policies, start = _read_from(start)
+        findings = [finding for id, stored in found.items() for finding in _check(id, stored, policies)]
+        yield Batch(len(found), sum(len(stored.entries) for stored in found.values()), findings)
+
+
+def _read_from(start: str) -> tuple[dict[str, Stored], Policies, str | None]:
+    found: dict[str, Stored] = defaultdict(Stored)
+    outermost = not connection.in_atomic_block
+    with transaction.atomic():
+        # One snapshot for a batch, so a run that moves meanwhile raises no alarm. One for the whole ledger
+        # would keep vacuum from the engine's tables for minutes.
+        if outermost:
+            connection.connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        rows = _fetch(_RUNS, start, BATCH + 1, shape=dict_row)
+        following = rows.pop()["id"] if len(rows) > BATCH else None
+        ids = start, str(UUID(int=UUID(following).int - 1)) if following else LAST
+        for row in rows:
+            found[row["id"]].row = row
+        for entry in _fetch(_ENTRIES, *ids):
+            found[entry[0]].entries.append(entry)
+        for step in _fetch(_STEPS, *ids):
+            found[step[0]].steps.append(step)
+        for case in _fetch(_CASES, *ids, shape=dict_row):
+            found[case["run_id"]].cases[case["id"]] = case
+        pinned = PolicyVersion.objects.filter(id__in={row["policy"] for row in rows})
+        policies = {
+            str(id): (name, number) for id, name, number in pinned.values_list("id", "workflow", "version")
+        }
+    return found, policies, following
+
+
+def _fetch(query: str, *params: object, shape: Any = tuple_row) -> list[Any]:
+    with connection.wrap_database_errors, connection.connection.cursor(row_factory=shape) as cursor:
+        # Planned afresh, since only the ids tell how narrow the range is.
+        return cursor.execute(query, params, prepare=False).fetchall()
+
+
+def _check(id: str, stored: Stored, policies: Policies) -> list[Finding]:
+    replay, row = Replay(), stored.row
+    for entry in stored.entries:
+        replay.read(Link(*entry[:9], orjson.loads(entry[9]), entry[10], entry[11]))
+    if row:
+        problems = replay.against(row, {name: state for _, name, state, _ in stored.steps}, stored.cases)
+        if replay.seq:
+            problems += _payloads(stored, replay)
+            problems += _records(stored)
+            problems += _origin(row, stored.entries[0], replay, policies)
+    else:
+        problems = ["The run was deleted."]
+    named = replay.start if "key" in replay.start else row
+    subject = f"{named.get('workflow')}/{named['key']}" if named else "A run"
+    return [Finding(subject, problem, id) for problem in problems]
+
+
+def _payloads(stored: Stored, replay: Replay) -> Iterator[str]:
+    for entry in stored.entries:
+        seq, digest, actual = entry[1], entry[10], entry[12]
+        if seq <= replay.erased_up_to:
+            if actual:
+                yield f"Entry {seq} has a payload, though it was erased."
+        elif actual != digest:
+            yield f"The payload of entry {seq} {'was altered' if actual else 'is gone, with no erasure'}."
+
+
+def _records(stored: Stored) -> Iterator[str]:
+    """The engine acts on a step's record, of which its state is only a summary."""
+    for _, name, state, record in stored.steps:
+        try:
+            if (recorded := STEP_RECORD.validate_json(record).state) != state:
+                yield f"The {name} step is given as {state}, but its record says {recorded}."
+        except ValueError:
+            yield f"The record of the {name} step cannot be read."
+
+
+def _origin(row: dict[str, Any], first: tuple[Any, ...], replay: Replay, policies: Policies) -> Iterator[str]:
+    workflow, version = policies.get(row["policy"], ("", 0))
+    if workflow != replay.start.get("workflow") or (
+        version != replay.repinned_to if replay.repinned_to else row["policy"] != replay.start.get("policy")
+    ):
+        yield "It is not pinned to the policy that its journal names."
+    if replay.attended and not row["attended"]:
+        yield "It is given as untouched, but by the journal a person acted on it."
+    if (sealed := first[13]) and first[12] == first[10]:
+        try:
+            order = Order(row["workflow"], row["key"], json.loads(chain.unseal(sealed).body))
+            if order.digest() != row["input_digest"]:
+                yield "Its input digest is not that of its name and input."
+        except ValueError:
+            yield "Its input cannot be read."
