@@ -36,7 +36,8 @@ NEVER_STARTED = "No worker took it up in time, so no call was made."
 WORKER_LOST = "Its worker was lost. It is not started again, and nothing more was cleaned up."
 STOPPED = "Its worker was shut down. It is not started again, and nothing more was cleaned up."
 
-stopping = threading.Event()
+_shutting_down = threading.Event()
+_stopping = threading.Event()  # For the drill that this process is running.
 # A drill holds one of the worker's few task threads for minutes.
 _one_at_a_time = threading.Lock()
 
@@ -79,6 +80,21 @@ def ask_for_real(actor: Actor, version: PolicyVersion, sample: Any, *, reason: s
     return sheet
 
 
+@transaction.atomic
+def stop(actor: Actor, sheet: DrillSheet) -> None:
+    """Its worker hears of this at its next report, and makes one more call at most."""
+    stored = _unfinished().filter(pk=sheet.pk)
+    if stored.filter(problem="").update(problem=f"{actor.name} stopped it, and nothing more was cleaned up."):
+        no_call = f"{actor.name} stopped it before any call was made."
+        stored.filter(started_at=None).update(finished_at=clock.now(), sample="", problem=no_call)
+        audit.record(actor, "drill.stop", target=sheet.policy.workflow_id, data={"sheet": sheet.pk})
+
+
+def shut_down() -> None:
+    _shutting_down.set()
+    _stopping.set()
+
+
 @duty(every=timedelta(seconds=2))
 def ring_or_give_up() -> None:
     now = clock.now()
@@ -92,10 +108,11 @@ def ring_or_give_up() -> None:
 
 
 def work() -> None:
-    if stopping.is_set() or not _one_at_a_time.acquire(blocking=False):
+    if not _one_at_a_time.acquire(blocking=False):
         return
     try:
-        if taken := _take():
+        _stopping.clear()
+        if not _shutting_down.is_set() and (taken := _take()):
             _rehearse(*taken)
     finally:
         _one_at_a_time.release()
@@ -120,21 +137,25 @@ def _rehearse(sheet: DrillSheet, sample: Any) -> None:
     policy, stored = sheet.policy.spec, DrillSheet.objects.filter(pk=sheet.pk)
     silence = 2 * _longest_call(policy) + GRACE
 
-    def report(rehearsal: real.Rehearsal, **more: Any) -> None:
+    def report(rehearsal: real.Rehearsal) -> None:
         cells, leftovers = DrillSheet.cells_of(rehearsal.sheet), [*map(asdict, rehearsal.leftovers)]
-        stored.update(cells=cells, leftovers=leftovers, expires_at=clock.now() + silence, **more)
+        stored.update(cells=cells, leftovers=leftovers, expires_at=clock.now() + silence)
+        if stored.exclude(problem="").exists():  # Someone stopped it, or it was given up for lost.
+            _stopping.set()
 
-    rehearsal = real.Rehearsal(policy, sample, stopping=stopping, report=report)
+    rehearsal = real.Rehearsal(policy, sample, stopping=_stopping, report=report)
     try:
         real.check_ready(policy, sample)
         rehearsal.run()
-        problem = STOPPED if stopping.is_set() else ""
+        problem = STOPPED if _stopping.is_set() else ""
     except NotAllowed as refusal:
         problem = str(refusal)
     except Exception as error:
         logger.exception("A real drill broke off", extra={"workflow": policy.workflow})
         problem = f"It broke off inside sagaops ({type(error).__name__}), and nothing more was cleaned up."
-    report(rehearsal, finished_at=clock.now(), problem=problem)
+    report(rehearsal)
+    stored.filter(problem="").update(problem=problem)
+    stored.update(finished_at=clock.now())
 
 
 def _longest_call(policy: Policy) -> timedelta:

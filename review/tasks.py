@@ -27,4 +27,4 @@ def run_a_real_drill() -> None:
 
 @signals.worker_shutting_down.connect
 def stop_the_drill(**kwargs: Any) -> None:
-    drills.stopping.set()
+    drills.shut_down()

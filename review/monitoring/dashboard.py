@@ -25,11 +25,11 @@ from review.states import LOOKS, Look
 OUTCOME_LOOKS = {**LOOKS, UNDER_WAY: Look("Under way", "active", "half")}
 # A heading, and the ages from and to which it reaches.
 AGES = [
-    ("< 15 min", None, 15 * MINUTE),
-    ("< 1 h", 15 * MINUTE, HOUR),
-    ("< 4 h", HOUR, 4 * HOUR),
-    ("< 1 d", 4 * HOUR, DAY),
-    ("Older", DAY, None),
+    ("< 15m", None, 15 * MINUTE),
+    ("15m\N{EN DASH}1h", 15 * MINUTE, HOUR),
+    ("1\N{EN DASH}4h", HOUR, 4 * HOUR),
+    ("4\N{EN DASH}24h", 4 * HOUR, DAY),
+    ("> 1d", DAY, None),
 ]
 TICKS = 6
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import connection
-from django.db.models import BooleanField
-from django.db.models.expressions import RawSQL
 
 from ledger import pulse
 from ledger.models import Participant, Workflow
@@ -16,8 +14,6 @@ from ledger.stops import pauses, rates
 MAX_COUNTED = 1000
 # A queue behind a rate that clears sooner than this is just the rate at work.
 NOTABLE_BACKLOG = timedelta(seconds=10)
-# As a parameter, the empty string would hide from a prepared plan that the partial index serves.
-FAILING_DELIVERY = RawSQL("problem <> ''", (), BooleanField())
 
 
 def _waiting(condition: str) -> str:

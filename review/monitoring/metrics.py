@@ -11,7 +11,8 @@ from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
 from ledger import clock
-from ledger.models import Delivery, Participant, Workflow
+from ledger.models import Participant, Workflow
+from ledger.notify import failures
 from ledger.rules.causes import CauseKind
 from ledger.rules.states import ENDED, Verdict
 from review.models import Case, Tally
@@ -153,7 +154,7 @@ def _progress() -> Iterator[Metric]:
         ["reason", "name"],
         (([each.kind, each.name], each.count) for each in (held.due, *held.stops)),
     )
-    failing = Delivery.objects.filter(holdups.FAILING_DELIVERY)[: holdups.MAX_COUNTED + 1]
+    failing = failures.failing()[: holdups.MAX_COUNTED + 1]
     for name, about, value in (
         ("ready", "1 while workers and the scheduler keep up.", not held.pulse.problem),
         ("oldest_due_work_age_seconds", "How long due work has waited.", held.pulse.backlog.total_seconds()),

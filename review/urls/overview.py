@@ -10,6 +10,7 @@ urlpatterns = [
     path("participants/<name>/pause", stops.throw, {"switch": stops.PAUSE}, name="participant_pause"),
     path("participants/<name>/unpause", stops.throw, {"switch": stops.UNPAUSE}, name="participant_unpause"),
     path("notifications", deliveries.deliveries, name="deliveries"),
+    path("notifications/retry", deliveries.retry_all, name="deliveries_retry"),
     path("notifications/<uuid:id>/retry", deliveries.retry, name="delivery_retry"),
     path("notifications/<uuid:id>/discard", deliveries.discard, name="delivery_discard"),
 ]

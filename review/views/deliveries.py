@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -12,9 +12,7 @@ from ledger import pulse
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import MAY_STOP, STAFF
 from ledger.api.paging import paginate
-from ledger.models import Delivery
-from ledger.notify import courier
-from review.monitoring.holdups import FAILING_DELIVERY
+from ledger.notify import courier, failures
 from review.views.guards import requires
 from review.views.stops import ReasonForm, ask_reason
 
@@ -25,7 +23,7 @@ GONE = "That notification has since been delivered or discarded."
 @require_safe
 def deliveries(request: ActorRequest) -> HttpResponse:
     given_up = request.GET.get("tab") == "given_up"
-    rows = Delivery.objects.filter(FAILING_DELIVERY).defer("body").order_by("created_at", "id")
+    rows = failures.failing().defer("body")
     context = {
         "page": paginate(
             rows.filter(due_at=None) if given_up else rows, cursor=request.GET.get("cursor", "")
@@ -47,6 +45,14 @@ def retry(request: ActorRequest, id: UUID) -> HttpResponse:
     except Http404:
         messages.info(request, GONE)
     return HttpResponseClientRefresh()
+
+
+@requires(*MAY_STOP)
+@require_POST
+def retry_all(request: ActorRequest) -> HttpResponse:
+    count = failures.retry_all(request.actor)
+    messages.success(request, f"Sending {count:,} again. Each leaves this list once it is delivered.")
+    return redirect("deliveries")
 
 
 @requires(*MAY_STOP)

@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from ledger.access.gate import ActorRequest
-from ledger.access.roles import STAFF, Role
+from ledger.access.roles import MAY_STOP, STAFF, Role
 from ledger.api.fields import MAX_REASON_CHARS
 from ledger.calls import secrets
 from ledger.models import PolicyVersion
@@ -80,13 +80,20 @@ def run_for_real(request: ActorRequest, name: str, version: int) -> HttpResponse
     return _drills_page(request, policy, form)
 
 
+@requires(*MAY_STOP)
+@require_POST
+def stop(request: ActorRequest, name: str, version: int, pk: int) -> HttpResponse:
+    sheets.stop(request.actor, get_object_or_404(_version(name, version).drill_sheets, pk=pk))
+    return redirect("drills", name, version)
+
+
 @requires(*STAFF)
 @require_safe
 def decision_record(request: ActorRequest, name: str, version: int) -> HttpResponse:
     policy = _version(name, version)
     context = {
         **_latest_sheets(policy),
-        "outline": Outline.of_version(policy),
+        "outline": Outline.of(policy.spec, problems=[]),
         "endings": record.endings(policy.spec),
         "no_return": record.point_of_no_return(policy.spec),
         "constraints": [*record.constraints(policy.spec).items()],

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
-from ledger import clock
+from ledger import calls, clock
 from ledger.access.audit import Actor
 from ledger.access.models import AuditEntry
 from ledger.policy.load import parse
@@ -66,6 +66,28 @@ def test_a_drill_that_no_worker_takes_or_finishes_is_given_up_and_never_run_late
         drills.ring_or_give_up()
         assert DrillSheet.objects.values_list("problem", "sample").latest("id") == (problem, "")
     assert world.requests() == []
+
+
+def test_an_operator_stops_a_drill_before_it_starts_or_half_way(version, world, admin, operator, monkeypatch):
+    def stop():
+        signed_in(operator).post(f"{PAGE}/drills/{DrillSheet.objects.latest('id').pk}/stop")
+
+    ask(admin, world)
+    stop()
+    drills.work()
+    assert world.requests() == []
+
+    def send_then_stop(*arguments, send=calls.send, **options):
+        stop()
+        return send(*arguments, **options)
+
+    monkeypatch.setattr(calls, "send", send_then_stop)
+    ask(admin, world)
+    drills.work()
+    sheet = DrillSheet.objects.exclude(finished_at=None).latest("id")
+    assert sheet.problem == "operator stopped it, and nothing more was cleaned up."
+    assert len(world.requests()) <= 2
+    assert len(sheet.leftovers) == len(world.standing())
 
 
 def test_an_admin_runs_both_drills_and_a_simulated_result_is_never_shown_as_real(

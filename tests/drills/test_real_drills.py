@@ -10,7 +10,6 @@ from ledger.policy.load import parse
 from ledger.simulator.drills import Drill, Mode, Status
 from ledger.stops import pauses
 
-
 pytestmark = pytest.mark.django_db
 
 

@@ -228,3 +228,11 @@ def test_acting_on_a_notification_that_has_gone_says_so_and_an_auditor_cannot_ac
     for action in ("retry", "discard"):
         client.post(f"{path}/{action}", {"reason": "Stale."})
         assert "has since been delivered or discarded" in client.get("/notifications").text
+
+
+def test_all_failed_notifications_are_retried_at_once(operator):
+    later = clock.now() + timedelta(hours=1)
+    failed = {failed_delivery().id, failed_delivery(due_at=later).id}
+    failed_delivery(problem="", due_at=later)  # Its first attempt is under way.
+    signed_in(operator).post("/notifications/retry")
+    assert set(Delivery.objects.filter(due_at__lte=clock.now()).values_list("id", flat=True)) == failed
