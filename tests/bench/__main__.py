@@ -1,4 +1,4 @@
-"""The benchmarks of docs/performance.md. Each gets a new installation. They need Linux, and a quiet machine."""
+"""The benchmarks of docs/performance.md. Each gets a new installation. They need a quiet Linux machine."""
 
 import argparse
 import os

@@ -46,8 +46,10 @@ def throughput(rig):
         best = max(trials, key=trials.get)
         rounds = [(rig.sagas_per_second(workflow, SAGAS), peer(best, 2400)) for _ in range(ROUNDS)]
         ours, theirs = zip(*rounds, strict=True)
-        yield f"Participants take {pace} ms. DBOS's trials: { {shape: round(rate) for shape, rate in trials.items()} }"
-        yield f"  sagas/s: sagaops {listed(ours)}, DBOS {listed(theirs)}: {median(ours) / median(theirs):.2f} times"
+        ratio = median(ours) / median(theirs)
+        yield f"Participants take {pace} ms."
+        yield from (f"  DBOS's trial of {shape}: {rate:.0f}" for shape, rate in trials.items())
+        yield f"  sagas/s: sagaops {listed(ours)}, DBOS {listed(theirs)}: {ratio:.2f} times"
 
 
 def latency(rig):

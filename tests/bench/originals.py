@@ -17,7 +17,7 @@ def key_for(place):
 
 
 def original_for(place):
-    """Its workflow and key. `returns` and waivers are rare, since a filter that matches little is the hard one."""
+    """Its workflow and key. `returns` and waivers are rare: the hard filters match little."""
     workflow = "returns" if place % 1009 == 0 else "bookings" if place % 3 == 0 else "orders"
     if place % 10 == 0 and place < RECENT:
         kind = "OPEN"

@@ -1,4 +1,4 @@
-"""`sagaops up` with default settings, the participants and DBOS, all on one PostgreSQL with durable commits."""
+"""`sagaops up` with its defaults, the participants and DBOS, on one PostgreSQL with durable commits."""
 
 import http.client
 import json

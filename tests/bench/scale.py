@@ -139,7 +139,8 @@ def export(rig):
         lines += chunk.count(b"\n")
         resident.append(megabytes_of(web, "status", "VmRSS:"))
     seconds = time.monotonic() - began
-    return f"export of {lines - 1:,} runs {seconds:.0f} s, web process {resident[0]:.0f} to {max(resident):.0f} MB"
+    grown = f"{resident[0]:.0f} to {max(resident):.0f} MB"
+    return f"export of {lines - 1:,} runs {seconds:.0f} s, web process {grown}"
 
 
 def grow(rig, first, last):
@@ -166,7 +167,7 @@ def scale(rig):
         began = time.monotonic()
         grow(rig, first, size)
         each = rig.ask("SELECT pg_database_size(current_database()) / count(*) FROM ledger_run")
-        yield f"{size:,} runs, loaded in {time.monotonic() - began:.0f} s, {each / 1024:.1f} kB on disk for each"
+        yield f"{size:,} runs, loaded in {time.monotonic() - began:.0f} s, {each / 1024:.1f} kB a run"
         times.append(page_times(rig, size))
         yield f"  {verify(rig)}; {export(rig)}"
 
