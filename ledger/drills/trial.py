@@ -31,7 +31,7 @@ from ledger.rules.reviews import ask_person
 from ledger.rules.scope import scope_of
 from ledger.rules.snapshot import Operation, Snapshot
 from ledger.rules.standing import owes_reversal
-from ledger.rules.states import StepState, Verdict
+from ledger.rules.states import Source, StepState, Verdict
 from ledger.rules.subjects import Subject, in_doubt
 from ledger.rules.terms import Terms
 from ledger.rules.verdicts import Answer, judge
@@ -186,8 +186,11 @@ class Trial(Gates):
         """Undo what can be undone. What cannot is waived, so that it holds up no other undo."""
         self.mishap = None
         done = next((heard for heard in self.heard if heard.verdict is Verdict.DONE), None)
-        if done and self.operation and not self.operation.done:
+        # What it really answered is trusted over a lookup, or a faulty one could aim the undo elsewhere.
+        if done and self.operation and (not self.operation.done or self.operation.source is Source.LOOKUP):
             self._vouch(done.output)
+        elif self.misled:
+            self.strays.append(self.leftover(self.terms.step, "It was accepted, and may have taken effect."))
         self.struck = False
         for _ in range(len(self.policy.steps) + 1):
             if self.ground.stopping.is_set() or not any(
@@ -214,6 +217,8 @@ class Trial(Gates):
         for name, record in self.run.steps.items():
             step, reverse = self.policy.by_name[name], record.reverse
             if name in self.inherited or step.undo == "none" or record.state is StepState.COMPENSATED:
+                continue
+            if record.do.manual:  # A drill never asks anyone to do it.
                 continue
             if record.do.in_doubt or (self.misled and record.do is self.operation):
                 note = "It may have taken effect."

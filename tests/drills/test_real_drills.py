@@ -98,6 +98,7 @@ def test_a_lookup_must_recognise_the_call_and_give_the_values_that_the_undo_need
     policy["steps"][0]["do"]["lookup"] |= change
     (evidence,) = cells(drill(world, policy, Drill.UNCERTAIN_CALL), Status.FAILED).values()
     assert why in evidence
+    assert (standing(world), world.books.anomalies()) == (set(), [])
 
 
 def test_a_participant_that_gives_two_runs_one_resource_fails(world):
@@ -123,10 +124,11 @@ def test_what_a_drill_cannot_reach_or_wait_for_stays_pending(world):
     policy = policy_of(world, "order")
     policy["steps"][0]["when"] = "input.quantity > `5`"
     policy["steps"][1]["do"] = {"manual": "Take the card payment by phone."}
-    pending = cells(drill(world, policy, Drill.UNCERTAIN_CALL), Status.PENDING)
+    rehearsal = drill(world, policy, Drill.UNCERTAIN_CALL)
+    pending = cells(rehearsal, Status.PENDING)
     assert "condition is false" in pending["reserve", Drill.UNCERTAIN_CALL]
     assert "cannot get past charge" in pending["ship", Drill.UNCERTAIN_CALL]
-    assert world.requests() == []
+    assert world.requests() == rehearsal.leftovers == []
 
     world.always("reserve").confirm("never")
     rehearsal = drill(world, policy_of(world, "order", "reserve"), Drill.LOST_UNDO_REPLY)
