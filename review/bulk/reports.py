@@ -70,8 +70,7 @@ def findings(job: BulkJob) -> dict[Finding, int]:
 
 def cases_after(job: BulkJob, finding: Finding | None) -> Cases:
     """The job's cases that are still open, or those of them with one finding."""
-    items = _looked_up(job).filter(finding=finding) if finding else job.items.all()
-    return Case.objects.unresolved().filter(id__in=items.values("case"))
+    return Case.objects.unresolved().filter(id__in=items(job, finding=finding).values("case"))
 
 
 def run_states(job: BulkJob) -> dict[RunState, int]:

@@ -82,7 +82,7 @@ class Case(StateMachine):
     def __str__(self) -> str:
         return f"{self.workflow}/{self.key}"
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         self.changed_at = clock.now()
         super().save(**options)
 

@@ -68,7 +68,7 @@ ADVICE = {
 }
 
 # The word, tone and icon of each.
-OUTCOMES = {
+OUTCOMES: dict[str, tuple[str, str, str]] = {
     Outcome.UNCHECKED: ("Being checked", "idle", "clock"),
     Outcome.READY: ("Will act", "active", "circle"),
     Outcome.DUE: ("Waiting", "active", "half"),
@@ -147,7 +147,7 @@ def preview(request: ActorRequest) -> HttpResponse:
         return redirect(previews.prepare(request.actor, action, cases, scope=scope, to=to))
     except NotAllowed as refusal:
         messages.warning(request, str(refusal))
-        return redirect(queue_url(request.GET))
+        return redirect(queue_url(request))
 
 
 def _selection(request: ActorRequest, asked: dict[str, Any]) -> tuple[Cases, str]:

@@ -1,6 +1,7 @@
 """The queue of cases, and the search box."""
 
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms
 from django.conf import settings
@@ -8,7 +9,6 @@ from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.http import urlencode
 from django.views.decorators.http import require_POST, require_safe
 
 from ledger import clock, pulse
@@ -34,25 +34,25 @@ class FilterForm(forms.Form):
     def __init__(self, chosen: CaseFilter, operators: list[str]) -> None:
         super().__init__(initial=chosen.criteria, label_suffix="")
         policies = [workflow.spec for workflow in Workflow.objects.all()]
-        choices = {
+        choices: dict[str, list[str]] = {
             "workflow": sorted(policy.workflow for policy in policies),
             "team": sorted({policy.review.team.strip().lower() for policy in policies} - {""}),
             "participant": sorted({name for policy in policies for name in policy.participants}),
             "step": sorted({name for policy in policies for name in policy.by_name}),
-            "cause": list(CauseKind),
+            "cause": [*CauseKind],
             "owner": operators,
             "older_than": AGES,
             "younger_than": AGES,
         }
-        for name in choices | self.initial:
+        for name in choices | chosen.criteria:
             values = dict.fromkeys([*choices.get(name, ()), self.initial.get(name)])
             options = [(value, getattr(value, "label", value)) for value in values if value]
             self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *options], required=False)
 
 
-def queue_url(query: QueryDict) -> str:
-    kept = {name: value for name, value in query.items() if value and name not in ("cursor", "seen")}
-    return f"{reverse('queue')}?{urlencode(kept)}".rstrip("?")
+def queue_url(request: ActorRequest) -> str:
+    """The view of the queue that a form was sent from."""
+    return reverse("queue", query=request.GET)
 
 
 def filter_of(request: ActorRequest) -> CaseFilter:
@@ -71,9 +71,9 @@ def cases(request: ActorRequest) -> HttpResponse:
         return HttpResponse(status=204)
 
     chosen = filter_of(request)
-    query = request.GET = request.GET.copy()  # Links are made from it, and should not carry these on.
-    for name in [name for name, value in query.items() if name == "seen" or not value]:
-        del query[name]
+    # The page's links are made from the query, and should not carry these on.
+    kept = {name: value for name, value in request.GET.dict().items() if value and name != "seen"}
+    request.GET = QueryDict(urlencode(kept))
     context = _listing(request, chosen) | {"seen": seen, "problem": problem}
     if request.htmx:
         return render(request, "queue/cases.html", context)
@@ -121,7 +121,7 @@ def claim_next(request: ActorRequest) -> HttpResponse:
         return redirect(case)
     narrowed = chosen.criteria or chosen.tab == Tab.OVERDUE
     messages.info(request, f"No case is waiting to be claimed{' under these filters' if narrowed else ''}.")
-    return redirect(queue_url(request.GET))
+    return redirect(queue_url(request))
 
 
 @requires(*EVERYONE)
