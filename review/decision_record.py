@@ -23,29 +23,20 @@ def endings(policy: Policy) -> list[Ending]:
     undone = [step for step in policy.steps if step.call(Kind.UNDO)]
     final = [step for step in policy.steps if step.irreversible]
     corrected = [step for step in final if step.correct]
-    done = [
-        always and f"Done: {_named(always)}.",
-        sometimes and f"Done, or skipped because the condition was false: {_named(sometimes)}.",
+    done = _clause("Done: {}. ", always) + _clause("Done, or skipped by its condition: {}.", sometimes)
+    gone = _clause("Never happened, or confirmed as undone: {}. ", undone) + _clause(
+        "Never happened: {}.", final
+    )
+    ways = "a person waived a step" + _clause(", or {} was corrected", corrected, "or")
+    if policy.on_cancel == "keep":
+        ways += ", or a cancel or the deadline kept what was done"
+    accepted = "Named effects stand, and the journal says who accepted them."
+    labels = policy.labels
+    return [
+        Ending(RunState.COMPLETED, labels.get("completed", ""), "Every step that applies is done.", done),
+        Ending(RunState.COMPENSATED, labels.get("compensated", ""), "No effect stands.", gone),
+        Ending(RunState.ACCEPTED, labels.get("accepted", ""), accepted, f"Reached only if {ways}."),
     ]
-    gone = [
-        undone and f"Never happened, or confirmed as undone: {_named(undone)}.",
-        final and f"Never happened: {_named(final)}.",
-    ]
-    ways = [
-        "a person waived a step",
-        corrected and f"{_named(corrected, 'or')} was corrected",
-        policy.on_cancel == "keep" and "a cancel or the deadline kept what was done",
-    ]
-    parts = [
-        (RunState.COMPLETED, "Every step that applies is done.", " ".join(filter(None, done))),
-        (RunState.COMPENSATED, "No effect stands.", " ".join(filter(None, gone))),
-        (
-            RunState.ACCEPTED,
-            "Named effects stand, and the journal says who accepted them.",
-            f"Reached only if {', or '.join(filter(None, ways))}.",
-        ),
-    ]
-    return [Ending(state, policy.labels.get(state, ""), *words) for state, *words in parts]
 
 
 def point_of_no_return(policy: Policy) -> list[str]:
@@ -92,8 +83,8 @@ def _limits(operations: list[Terms]) -> Iterator[str]:
             yield f"The {terms.step.name} step lapses after {humanize(terms.step.expires_after)}."
 
 
-def _named(steps: list[Step], joiner: str = "and") -> str:
-    return _listed([step.name for step in steps], joiner)
+def _clause(wording: str, steps: list[Step], joiner: str = "and") -> str:
+    return wording.format(_listed([step.name for step in steps], joiner)) if steps else ""
 
 
 def _listed(words: list[str], joiner: str) -> str:

@@ -133,14 +133,14 @@ class Dashboard:
         }
 
     @cached_property
-    def _open(self) -> list[dict[str, Any]]:
+    def _open(self) -> list[Any]:
         ages = {
             f"age_{index}": Count("opened_at", filter=self._aged(older, younger))
             for index, (_, older, younger) in enumerate(AGES)
         }
         groups = Case.objects.unresolved().values("kind", "participant")
         overdue = Count("due_at", filter=Q(due_at__lte=self.now))
-        return [*groups.annotate(count=Count("*"), overdue=overdue, oldest=Min("opened_at"), **ages)]
+        return [*groups.annotate(count=Count("*"), late=overdue, oldest=Min("opened_at"), **ages)]
 
     def _aged(self, older: timedelta | None, younger: timedelta | None) -> Q:
         at_least = Q(opened_at__lte=self.now - older) if older else Q()
@@ -173,7 +173,7 @@ class Dashboard:
         ]
         return {
             "open": Figure(by_cause.total(), address("queue", tab="open")),
-            "overdue": Figure(self._open_by("kind", "overdue").total(), address("queue", tab="overdue")),
+            "overdue": Figure(self._open_by("kind", "late").total(), address("queue", tab="overdue")),
             "oldest": max((self.now - group["oldest"] for group in self._open), default=None),
             "causes": causes,
             "ages": [heading for heading, *_ in AGES],

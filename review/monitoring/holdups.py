@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.db import connection
 
-from ledger import pulse
+from ledger import clock, pulse
 from ledger.models import Participant, Workflow
 from ledger.rules.surroundings import HALT
 from ledger.stops import pauses, rates
@@ -38,7 +38,7 @@ _HOLDUPS = f"""
     SELECT 'rate', name, oldest, '', '', count, last.at
     FROM ledger_participant, {_waiting(f"held_by = '{rates.hold_of('')}' || name")},
         LATERAL (SELECT max(at) AS at FROM ledger_rateslot WHERE participant_id = name) last
-    WHERE "interval" IS NOT NULL AND paused_at IS NULL AND count > 0 AND last.at > now() + %s
+    WHERE "interval" IS NOT NULL AND paused_at IS NULL AND count > 0 AND last.at > %s
     UNION ALL
     SELECT 'due', '', NULL, '', '', count(*), NULL FROM (
         SELECT FROM ledger_workflow, LATERAL (
@@ -85,6 +85,6 @@ class Holdups:
 
 def read() -> Holdups:
     with connection.cursor() as cursor:
-        cursor.execute(_HOLDUPS, [NOTABLE_BACKLOG])
+        cursor.execute(_HOLDUPS, [clock.now() + NOTABLE_BACKLOG])
         due, *stops = (Holdup(*row) for row in cursor.fetchall())
     return Holdups(pulse.read(), due, stops)

@@ -127,7 +127,7 @@ def _cases(workflows: list[str]) -> Iterator[Metric]:
     found = dict.fromkeys(workflows, (0, 0, 0.0)) | {
         name: (count, overdue, (now - oldest).total_seconds())
         for name, count, overdue, oldest in groups.annotate(
-            count=Count("*"), overdue=Count("due_at", filter=Q(due_at__lte=now)), oldest=Min("opened_at")
+            count=Count("*"), late=Count("due_at", filter=Q(due_at__lte=now)), oldest=Min("opened_at")
         )
     }
     gauges = [

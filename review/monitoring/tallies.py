@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from typing import Any
 
 from django.db import connection, transaction
 
@@ -103,7 +104,12 @@ def _add_batch(settled: int) -> bool:
         return False
     first = Entry.objects.filter(id__gt=mark.entry_id).values_list("id", flat=True).earliest("id")
     after, mark.entry_id = mark.entry_id, min(first - 1 + BATCH, settled)
-    params = {"after": after, "upto": mark.entry_id, "grains": [*KEPT_FOR], "kept": [*KEPT_FOR.values()]}
+    params: dict[str, Any] = {
+        "after": after,
+        "upto": mark.entry_id,
+        "grains": [*KEPT_FOR],
+        "kept": [*KEPT_FOR.values()],
+    }
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL work_mem = '32MB'")  # Holds a batch, which would otherwise go to disk.
         cursor.execute(_ADD, params)
