@@ -6,6 +6,7 @@ from typing import Any
 
 from kombu.transport import pgmq, virtual
 from pgmq import PGMQueue
+from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 from psycopg_pool import ConnectionPool
 
 from sagaops.celery import RING_SECONDS
@@ -43,6 +44,8 @@ class Transport(pgmq.Transport):
     """Connects with Django's parameters: kombu's own reading of a URL loses sockets, TLS and quoting."""
 
     Channel = Channel
+    # A database that cannot be written, as in a failover, is waited out like one that cannot be reached.
+    connection_errors = (*pgmq.Transport.connection_errors, ReadOnlySqlTransaction, InsufficientPrivilege)
 
     def _create_pgmq_client(self) -> PGMQueue:
         return PGMQueue(conn_string=None, pool=_pool(), init_extension=False)

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import DatabaseError, InterfaceError
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, RawPostDataException
 from ninja import Field, NinjaAPI, Schema
 from ninja import errors as ninja_errors
 
@@ -108,6 +108,8 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
                     for name, why in by_field.items()
                 )
             )
+        case RawPostDataException():  # The CSRF check has read it as a form.
+            return Problem(400, "The body must be JSON, not a form.")
         case Http404():
             return Problem(404, str(error) or "There is nothing at this address.")
         case PermissionDenied():

@@ -15,6 +15,8 @@ from tests.ledger.kit import brisk
 
 @pytest.fixture
 def world(world):
+    sample = world.policy
+    world.policy = lambda workflow: brisk(sample(workflow))
     yield world
     assert world.books.anomalies() == []
 
@@ -22,17 +24,17 @@ def world(world):
 @pytest.fixture
 def booking(world):
     """Like the next two, a policy to change and then publish."""
-    return brisk(world.policy("booking"))
+    return world.policy("booking")
 
 
 @pytest.fixture
 def order(world):
-    return brisk(world.policy("order"))
+    return world.policy("order")
 
 
 @pytest.fixture
 def capacity(world):
-    return brisk(world.policy("capacity"))
+    return world.policy("capacity")
 
 
 class Person:

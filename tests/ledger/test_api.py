@@ -6,12 +6,13 @@ from functools import reduce
 from uuid import uuid4
 
 import pytest
+from django.conf import settings
 
 from ledger.access.audit import Actor
 from ledger.commands import starting
 from ledger.models import Run
 from sagaops.demo import POLICIES
-from tests.fixtures.people import api_as
+from tests.fixtures.people import api_as, signed_in
 from tests.ledger.kit import at_once
 
 MEGABYTE = 2**20
@@ -209,6 +210,12 @@ def test_a_case_says_what_may_be_done_now(shop, world, person, caller):
     assert person.api.post(f"/cases/{case['id']}/claim", {"version": case["version"]}).status_code == 200
     assert person.ask(run, "resume").status_code == 202
     assert person.refusal(run, "claim") == "The case is resolved."
+
+
+def test_a_form_posted_from_a_session_is_a_400(asking, admin):
+    browser = signed_in(admin, enforce_csrf_checks=True, headers={"X-CSRFToken": "a" * 32})
+    browser.cookies[settings.CSRF_COOKIE_NAME] = "a" * 32
+    assert fields(browser.post("/api/v1/workflows/order/halt", {"reason": "An incident."}), 400) == []
 
 
 def test_what_is_not_there_is_a_404(asking, person):

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from datetime import timedelta
+from heapq import heappop, heappush
 from itertools import pairwise
 from uuid import uuid4
 
+import pytest
 from django.db import connection
 
 from ledger import clock
@@ -119,6 +121,23 @@ def test_callers_that_race_for_a_turn_each_get_a_slot_of_their_own(transactional
     slots = RateSlot.objects.order_by("at").values_list("at", flat=True)
     assert waits.count(None) == 1
     assert [later - earlier for earlier, later in pairwise(slots)] == [participant.interval] * 7
+
+
+@pytest.mark.parametrize("stall", [0, 0.3, 1])
+def test_workers_that_run_late_keep_the_rate_and_make_no_burst(db, stall):
+    """Every run comes for its slot 150 ms late, and none before the stall is over."""
+    participant = Participant.objects.create(name="payments", interval=timedelta(milliseconds=50))
+    start, calls = clock.now(), []
+    due = sorted((start, str(uuid4())) for _ in range(40))
+    while due and due[0][0] < start + timedelta(seconds=5):
+        now, run = heappop(due)
+        if wait := rates.take_turn(participant, run, now):
+            late = max(wait.until + timedelta(milliseconds=150), start + timedelta(seconds=stall))
+            heappush(due, (late, run))
+        else:
+            calls.append(now)
+    assert len(calls) == 40
+    assert max(sum(at <= each < at + timedelta(seconds=1) for each in calls) for at in calls) <= 22
 
 
 def test_a_backlog_takes_up_a_new_rate_at_once(shop, world, order, django_capture_on_commit_callbacks):

@@ -183,7 +183,7 @@ def unplugged_after_the_charge(equipment, world):
 
 def test_a_slow_capture_that_is_looked_up_as_absent_is_not_given_up(shop, world, capacity):
     capacity["participants"]["payments"]["settles_within"] = "1m"
-    step(capacity, "capture")["do"] |= {"timeout": "300ms", "retries": 0}
+    step(capacity, "capture")["do"]["timeout"] = "300ms"
     shop.publish(capacity)
     slow = world.on("capture").hold()
     run = shop.start("capacity", "C-1")

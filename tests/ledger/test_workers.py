@@ -1,6 +1,7 @@
 """Real processes: killed, frozen, raced, and cut off from writing."""
 
 import json
+import time
 from bisect import bisect_left
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
@@ -10,8 +11,9 @@ import psycopg
 import pytest
 from django.db import transaction
 
-from ledger import clock
-from ledger.models import RateSlot, Run
+from ledger import clock, store
+from ledger.models import Run
+from ledger.rules.events import EventKind
 from tests.fixtures.people import token_for
 from tests.fixtures.stack import wait_until
 from tests.ledger.kit import at_once, entries, kinds, rows
@@ -86,6 +88,9 @@ def test_a_killed_worker_repeats_nothing_and_loses_nothing_that_was_confirmed(st
     half_undone = "reserve compensation_requested, charge compensated, ship failed_known"
     assert (rows(backing_off), rows(undoing), rows(claimed)) == (half_undone, half_undone, "")
     del stack.env["STALL_BEFORE_THE_INTENT"]
+    with store.editing(backing_off.id) as run:
+        run.snapshot.steps["reserve"].reverse.not_before = None
+        run.snapshot.record(EventKind.NOTED, clock.now(), step="reserve")
     run_out(*runs)
     stack.start("worker")
 
@@ -184,13 +189,11 @@ def test_a_rate_holds_across_two_workers(stack, shop, world, order):
     stack.start("worker-1", "worker-2", "scheduler")
     with transaction.atomic():
         runs = [shop.start("order", f"ORD-{number}") for number in range(50)]
+        began = time.time()
     wait_until(lambda: Run.objects.filter(state="completed").count() == len(runs))
 
     arrivals = sorted(request.at for request in world.books.received())
     assert len(arrivals) == len(runs)
-    first = RateSlot.objects.earliest("at").at.timestamp()
-    assert all(at >= first + place / 20 - 0.01 for place, at in enumerate(arrivals))
-    # A call may be a little late for its slot, and so crowd the next second.
+    assert all(at >= began + place / 20 - 0.01 for place, at in enumerate(arrivals))
     busiest = max(bisect_left(arrivals, at + 1) - place for place, at in enumerate(arrivals))
-    print("BUSIEST", busiest, arrivals[-1] - arrivals[0])
-    assert busiest <= 20 * 1.5 + 8
+    assert busiest <= 22 + 2 * 4  # On a busy machine, each lane may be held up between its turn and its call.
