@@ -22,20 +22,10 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 # What a generator that keeps to a schema seldom tries, and a database or an encoder often refuses.
 AWKWARD = [
-    "\0",
-    "a\0b",
-    " ",
-    "%",
-    "\\",
-    "'",
-    "é" * 300,
-    "9" * 30,
-    "-1",
-    "1e999",
-    "nan",
-    "0001-01-01T00:00+23:59",
+    *("\0", "a\0b", " ", "%", "\\", "'", "../..", "\r\nX: y", "é" * 300),
+    *("9" * 30, "-1", "1e999", "nan", "99999999999d"),
+    *("0001-01-01T00:00+23:59", "9999-12-31T23:59:59-23:59"),
 ]
-AWKWARD += ["9999-12-31T23:59:59-23:59", "99999999999d", "../..", "\r\nX: y"]
 
 
 @pytest.fixture
