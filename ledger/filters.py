@@ -5,6 +5,7 @@ Each filter walks one index in order, so a page costs the same whether its match
 
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -71,11 +72,17 @@ class Along(Func):
         super().__init__(F(column), Cast(Value(str(value)), TextField()) if isinstance(value, str) else value)
 
 
+StateChoice = StrEnum("StateChoice", [*RunState, "under_way"])  # type: ignore[misc]
+UNDER_WAY = [RunState.QUEUED, RunState.RUNNING, RunState.COMPENSATING]
+
+
 class RunFilter(Period):
     workflow: Name | None = None
     version: int | None = Field(None, ge=1, le=MAX_COUNT, description="Of the policy that it is pinned to.")
     key: Text | None = None
-    state: Annotated[RunState, _any_case] | None = None
+    state: Annotated[StateChoice, _any_case] | None = Field(
+        None, description="`under_way` is queued, running or compensating."
+    )
     step_state: Annotated[StepState, _any_case] | None = Field(
         None, title="Step outcome", description="One of its steps is now in this state."
     )
@@ -101,13 +108,17 @@ class RunFilter(Period):
     def _newest(self, bounds: dict[str, UUID], count: int) -> list[UUID]:
         """The ids of at least the newest `count`, by way of the narrowest index that applies."""
         runs = Run.objects.filter(**{f"id__{how}": id for how, id in bounds.items()})
-        runs = runs.filter(**_given(state=self.state, attended=self.attended, key=self.key))
+        runs = runs.filter(**_given(attended=self.attended, key=self.key))
+        policies = self._policies()
+        walks_steps = self.step_state not in (None, *ROUTINE) and not self.key
+        states = self._states(narrower=policies is not None or bool(self.attended))
+        if states is None or walks_steps or self.key:  # Otherwise it would undo `Along`.
+            runs = runs.filter(**_given(state__in=self._asked_states))
         steps = Step.objects.filter(**{f"run__id__{how}": id for how, id in bounds.items()})
         steps = steps.filter(**_given(participant=self.participant))
-        policies = self._policies()
         pinned = runs if policies is None else runs.filter(policy__in=policies)
 
-        if self.step_state and self.step_state not in ROUTINE and not self.key:
+        if walks_steps:
             found = steps.filter(Along("state", self.step_state), Exists(pinned.filter(id=OuterRef("run"))))
             found = found.exclude(state__in=ROUTINE).order_by("-state", "-run_id").distinct("state", "run_id")
             return list(found.values_list("run", flat=True)[:count])
@@ -119,7 +130,7 @@ class RunFilter(Period):
         pinned = pinned.values_list("id", flat=True)
         if self.key:
             return list(pinned.filter(workflow__in=list(Workflow.objects.values_list("name", flat=True))))
-        if states := self._states(narrower=policies is not None or bool(self.attended)):
+        if states is not None:
             in_state = (pinned.filter(Along("state", state)).order_by("-state", "-id") for state in states)
             return [id for each in in_state for id in each[:count]]
         if policies is None or self.attended:
@@ -130,11 +141,15 @@ class RunFilter(Period):
         merged = PolicyVersion.objects.filter(id__in=policies).annotate(run=ids).order_by("-run")
         return list(merged.values_list("run", flat=True)[:count])
 
-    def _states(self, *, narrower: bool) -> list[RunState]:
+    def _states(self, *, narrower: bool) -> list[RunState] | None:
         """The states to walk, if any. Nearly all runs complete, so any index is narrower than that."""
         if self.step_state is StepState.REQUESTED:  # No run ends with a step that is.
-            return [state for state in RunState if state not in ENDED and self.state in (None, state)]
-        return [self.state] if self.state and not (narrower and self.state is RunState.COMPLETED) else []
+            return [state for state in self._asked_states or RunState if state not in ENDED]
+        return None if narrower and self.state == RunState.COMPLETED else self._asked_states
+
+    @property
+    def _asked_states(self) -> list[RunState] | None:
+        return UNDER_WAY if self.state == "under_way" else [RunState(self.state)] if self.state else None
 
     def _policies(self) -> list[UUID] | None:
         if not (self.workflow or self.version or self.participant):

@@ -110,7 +110,7 @@ def runs(request: ActorRequest) -> HttpResponse:
     participants = RecoveryRule.objects.exclude(participant="").values_list("participant", flat=True)
     choices = {
         "workflow": _named(Workflow.objects.values_list("name", flat=True)),
-        "state": {state.value: LOOKS[state].word for state in RunState},
+        "state": {"under_way": "Under way"} | {state.value: LOOKS[state].word for state in RunState},
         "step_state": {state.value: LOOKS[state].word for state in StepState},
         "participant": _named(participants.order_by().distinct()),
         "attended": {"true": "Yes", "false": "No"},

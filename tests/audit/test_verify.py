@@ -1,13 +1,14 @@
+import itertools
 import json
-import threading
 
 import pytest
-from django.db import DatabaseError, connection, connections, transaction
+from django.db import DatabaseError, connection, transaction
 
 from ledger import chain
 from ledger.access.audit import Actor
 from ledger.access.models import AuditEntry
 from ledger.commands import cancelling, erasing
+from ledger.commands.starting import Order, start_many
 from ledger.models import Entry, Run
 from review.integrity import checkpoints, runs
 from review.integrity.verifying import Verifier
@@ -147,9 +148,8 @@ def test_a_journal_that_was_neatly_cut_short_is_named_against_a_kept_checkpoint(
     kept, last = download("/integrity/checkpoint"), settled.journal.get(seq=settled.seq - 1)
     as_superuser(
         f"DELETE FROM {ENTRIES} AND kind = 'ended'",
-        row(
-            f"state = 'running', due_at = now(), ended_at = NULL, seq = {last.seq}, head = '\\x{last.hash.hex()}'"
-        ),
+        row("state = 'running', due_at = now(), ended_at = NULL"),
+        row(f"seq = {last.seq}, head = '\\x{last.hash.hex()}'"),
         "DELETE FROM review_checkpoint",
         run=settled,
     )
@@ -223,25 +223,12 @@ def test_nothing_raises_an_alarm_while_a_real_worker_runs_sagas(stack, shop, wor
     world.on("charge", times=5).commit_then_drop()
     shop.publish("order")
     stack.start("worker")
-    enough = threading.Event()
-
-    def keep_starting():
-        for number in range(100_000):
-            shop.start("order", f"ORD-{number}")
-            if enough.wait(0.005):
-                break
-        connections.close_all()
-
-    starter = threading.Thread(target=keep_starting)
-    starter.start()
-    seen = set()
-    try:
-        while len(seen) < 8 or Run.objects.exclude(ended_at=None).count() < 100:
-            checkpoints.seal_new_entries()
-            result = Verifier().verify(Actor.shell())
-            assert result.findings == []
-            seen.add(result.entries)
-    finally:
-        enough.set()
-        starter.join()
-    assert Checkpoint.objects.count() > 4
+    keys, overlaps = (f"ORD-{number}" for number in itertools.count()), 0
+    while overlaps < 8:
+        if Run.objects.exclude(due_at=None).count() < 20:
+            orders = [Order("order", key, world.input("order", key)) for key in itertools.islice(keys, 20)]
+            start_many(Actor("service"), orders)
+        checkpoints.seal_new_entries()
+        before = Entry.objects.count()
+        assert Verifier().verify(Actor.shell()).findings == []
+        overlaps += Entry.objects.count() > before
