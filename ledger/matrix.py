@@ -4,6 +4,8 @@ from ledger.models import PolicyVersion, RecoveryRule
 from ledger.policy.schema import Call, Kind, Policy, Step, Target
 from ledger.rules.terms import Terms, reverse_kind
 
+BY_HAND = "By hand: "
+
 
 def rows_of(policy: Policy, *, version: PolicyVersion | None = None) -> list[RecoveryRule]:
     """Unsaved, so a draft can be drawn just as a published version is."""
@@ -15,7 +17,7 @@ def describe(target: Target | None) -> str:
     if target is None:
         return ""
     if isinstance(target, Call) and target.manual:
-        return f"By hand: {target.manual}"
+        return BY_HAND + target.manual
     return f"Python: {target.python}" if target.python else f"{target.method.upper()} {target.path}".strip()
 
 

@@ -6,7 +6,7 @@ from copy import deepcopy
 from typing import Any
 
 from ledger.policy import edit
-from ledger.policy.fields import word
+from ledger.policy.fields import listed, word
 from ledger.policy.problems import Path, PolicyError
 from ledger.policy.source import Source, is_json, read
 
@@ -71,7 +71,7 @@ def rename_participant(source: Source, old: str, new: str) -> str:
     contracts = value_at(expected, "participants")
     put(expected, ("participants",), {new if name == old else name: each for name, each in contracts.items()})
     places: list[Path] = [("participants", word(old))]
-    for index, step in enumerate(value_at(expected, "steps") or []):
+    for index, step in enumerate(listed(value_at(expected, "steps"))):
         if value_at(step, "participant") == old:
             put(step, ("participant",), new)
             places.append(("steps", index, "participant"))

@@ -101,8 +101,9 @@ def editing(actor: Actor, name: str, *, based_on: int | None = None, **what: obj
     with _locked(actor, name, based_on=based_on) as draft:
         before = draft.source, draft.based_on
         yield draft
-        if (draft.source, draft.based_on) != before:
+        if draft.source != before[0]:
             draft.source = fit_to_store(draft.source).text
+        if (draft.source, draft.based_on) != before:
             _store(actor, draft, "draft.edit", **what)
 
 

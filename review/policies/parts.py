@@ -33,12 +33,12 @@ class PartForm(forms.Form):
     noun = ""
     seen = forms.CharField(widget=forms.HiddenInput)  # What each control showed, as JSON.
 
-    def __init__(self, source: Source, name: str | None, data: QueryDict | None = None) -> None:
-        """`name` is None for a part that is being added."""
-        self.source, self.name = source, name
-        self.is_gone = name is not None and name not in self.names()
+    def __init__(self, source: Source, subject: str | None, data: QueryDict | None = None) -> None:
+        """`subject` is the part's name, or None for one that is being added."""
+        self.source, self.subject = source, subject
+        self.is_gone = subject is not None and subject not in self.names()
         if self.is_gone:
-            self.name = None
+            self.subject = None
         self.has_clash = self.is_gone
         self.part = self.unfolded()
         self.groups = self.layout()
@@ -53,7 +53,7 @@ class PartForm(forms.Form):
             name_field.validators.append(validate_name)
 
     def title(self) -> str:
-        return f"Add a {self.noun}" if self.name is None else f"{self.noun.capitalize()} {self.name}"
+        return f"Add a {self.noun}" if self.subject is None else f"{self.noun.capitalize()} {self.subject}"
 
     def names(self) -> list[str]:
         return []
@@ -93,7 +93,7 @@ class PartForm(forms.Form):
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
-        if name != self.name and name in self.names():
+        if name != self.subject and name in self.names():
             raise forms.ValidationError(f"There is already a {self.noun} of this name.")
         return name
 
@@ -134,16 +134,18 @@ class StepForm(PartForm):
 
     @property
     def index(self) -> int:
-        return len(self.names()) if self.name is None else self.names().index(self.name)
+        return len(self.names()) if self.subject is None else self.names().index(self.subject)
 
     def layout(self) -> list[layouts.Group]:
         return layouts.step(participant_names(self.source))
 
     def starts_open(self, group: layouts.Group) -> bool:
-        return group.title == "Action" or (group.title == "Undo" and self.name is None)
+        return self.subject is None and group.title in ("Action", "Undo")
 
     def unfolded(self) -> Part:
-        step = {} if self.name is None else deepcopy(value_at(self.source.value, "steps")[self.index])
+        step = {} if self.subject is None else deepcopy(value_at(self.source.value, "steps")[self.index])
+        if not isinstance(step, dict):
+            raise refusal(1, "This is not a step.", "Edit it as source.")
         undo, correct = value_at(step, "undo"), value_at(step, "correct")
         if value_at(step, "irreversible") is True:
             recovery, reversal = "correct" if correct else "irreversible", correct
@@ -175,7 +177,7 @@ class StepForm(PartForm):
         return True
 
     def clean_position(self) -> int:
-        most = len(self.names()) + (self.name is None)
+        most = len(self.names()) + (self.subject is None)
         return forms.IntegerField(min_value=1, max_value=most).clean(self.typed("position"))
 
     def written(self) -> str:
@@ -185,13 +187,13 @@ class StepForm(PartForm):
                 _strip(value_at(step, *control.path[:-1]) or {}, self.typed(control.name))
         recovery, reversal, position = (step.pop(key, None) for key in ("recovery", "reversal", "position"))
         was = self.unfolded()
-        if self.name is None or (recovery, reversal) != (was["recovery"], was["reversal"]):
+        if self.subject is None or (recovery, reversal) != (was["recovery"], was["reversal"]):
             put(step, ("undo",), {"undo": reversal, "none": "none"}.get(recovery))
             put(step, ("irreversible",), recovery in ("irreversible", "correct") or None)
             put(step, ("correct",), reversal if recovery == "correct" else None)
             if recovery in ("none", "irreversible"):
                 put(step, ("undo_after",), None)
-        if self.name is None:
+        if self.subject is None:
             order = {key: index for index, key in enumerate(Step.model_fields)}
             step = dict(sorted(step.items(), key=lambda item: order[item[0]]))
             text = edit.add_step(self.source.text, step)
@@ -220,16 +222,16 @@ class ParticipantForm(PartForm):
         return layouts.participant()
 
     def unfolded(self) -> Part:
-        contract = self.name and value_at(self.source.value, "participants")[self.name]
-        return {**(deepcopy(contract) if isinstance(contract, dict) else {}), "name": self.name}
+        contract = self.subject and value_at(self.source.value, "participants")[self.subject]
+        return {**(deepcopy(contract) if isinstance(contract, dict) else {}), "name": self.subject}
 
     def written(self) -> str:
         contract = dict(self.part)
         name = contract.pop("name")
-        if self.name is None:
+        if self.subject is None:
             return edit.add_participant(self.source.text, name, contract)
-        text = rewrite_entry(self.source, "participants", self.name, contract)
-        return text if name == self.name else rename_participant(read(text), self.name, name)
+        text = rewrite_entry(self.source, "participants", self.subject, contract)
+        return text if name == self.subject else rename_participant(read(text), self.subject, name)
 
     def place(self) -> str:
         return f"participants.{self.part['name']}"

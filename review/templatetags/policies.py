@@ -1,14 +1,16 @@
 import re
 
 from django import template
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
+from ledger.matrix import BY_HAND
 from ledger.policy import durations
 
 register = template.Library()
 register.filter("duration", durations.humanize)
 
+_OPERATIONS = {"do": "Action", "undo": "Undo", "correct": "Correction"}
 _WAYS = {"lookup": "look it up", "resend": "resend", "review": "ask a person"}
 
 
@@ -16,6 +18,23 @@ _WAYS = {"lookup": "look it up", "resend": "resend", "review": "ask a person"}
 def ways(on_unknown: list[str]) -> str:
     """Such as "Look it up, then ask a person"."""
     return ", then ".join(_WAYS[way] for way in on_unknown).capitalize()
+
+
+@register.filter
+def call(described: str) -> str:
+    """A request as code that wraps between the parts of its path. An instruction to a person stays prose."""
+    if described.startswith(BY_HAND):
+        return described
+    return format_html(
+        "<code>{}</code>", SafeString(re.sub(r"(?<=[^ ])(?=[/?])", "<wbr>", escape(described)))
+    )
+
+
+@register.filter
+def operation(path: str) -> str:
+    """Which of its step's calls a problem is about, if any."""
+    found = re.match(r"steps\[\d+\]\.(do|undo|correct)\b", path)
+    return _OPERATIONS[found[1]] if found else ""
 
 
 @register.filter

@@ -28,7 +28,7 @@ KEEP = [("mine", "Keep mine"), ("theirs", "Take theirs"), ("both", "Keep both, t
 
 class SourceForm(forms.Form):
     source = forms.CharField(strip=False, required=False)
-    based_on = forms.IntegerField(min_value=0)
+    based_on = forms.IntegerField(min_value=0, max_value=2**31 - 1)
     revision = forms.CharField()
 
 

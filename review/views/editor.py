@@ -63,30 +63,13 @@ def draft_what_if(request: ActorRequest, name: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def part(request: ActorRequest, name: str, noun: str) -> HttpResponse:
     subject = request.GET.get("name")
-    if request.method == "GET":
-        draft = drafts.opened(request.actor, name)
-        form = FORMS[noun](read(draft.source), subject)
-        if form.is_gone:
-            raise Http404(f"The draft has no {noun} of this name. Reload it, or mend the name in its source.")
-        return _dialog(request, draft, form)
-
-    form = None
-    try:
-        with drafts.editing(request.actor, name, part=noun, subject=subject or "") as draft:
-            form = FORMS[noun](read(draft.source), subject, request.POST)
-            if form.is_valid():
-                draft.source = form.written()
-    except PolicyError as error:
-        if form is None:
-            raise
-        for problem in error.problems:
-            place = f" at {problem.path}" if problem.path else ""
-            form.add_error(None, f"Not saved, for a fault{place}. {problem.message} {problem.hint}")
-    if form.errors:
-        return _dialog(
-            request, drafts.opened(request.actor, name), form, status=409 if form.has_clash else 422
-        )
-    return _saved(request, draft)
+    if request.method == "POST":
+        return _save(request, name, noun, subject)
+    draft = drafts.opened(request.actor, name)
+    form = FORMS[noun](read(draft.source), subject)
+    if form.is_gone:
+        raise Http404(f"The draft has no {noun} of this name. Reload it, or mend the name in its source.")
+    return _dialog(request, draft, form)
 
 
 @requires(Role.ADMIN)
@@ -130,6 +113,26 @@ def move(request: ActorRequest, name: str) -> HttpResponse:
     return _saved(request, draft)
 
 
+def _save(request: ActorRequest, name: str, noun: str, subject: str | None) -> HttpResponse:
+    form: PartForm | None = None
+    try:
+        with drafts.editing(request.actor, name, part=noun, subject=subject or "") as draft:
+            form = FORMS[noun](read(draft.source), subject, request.POST)
+            if form.is_valid():
+                draft.source = form.written()
+    except PolicyError as error:
+        if form is None:
+            raise
+        for problem in error.problems:
+            place = f" at {problem.path}" if problem.path else ""
+            form.add_error(None, f"Not saved, for a fault{place}. {problem.message} {problem.hint}")
+    if form.errors:
+        return _dialog(
+            request, drafts.opened(request.actor, name), form, status=409 if form.has_clash else 422
+        )
+    return _saved(request, draft)
+
+
 def _steps(draft: Draft, including: str) -> list[str]:
     names = step_names(read(draft.source))
     if including not in names:
@@ -151,9 +154,9 @@ def _saved(request: ActorRequest, draft: Draft) -> HttpResponse:
 
 def _dialog(request: ActorRequest, draft: Draft, form: PartForm, *, status: int = 200) -> HttpResponse:
     names = [f"draft_{form.noun}", f"draft_{form.noun}_check"]
-    query = "" if form.name is None else f"?{urlencode({'name': form.name})}"
+    query = "" if form.subject is None else f"?{urlencode({'name': form.subject})}"
     save_url, check_url = (reverse(each, args=[draft.workflow]) + query for each in names)
     shown = {"draft": draft, "form": form, "save_url": save_url, "check_url": check_url}
-    if form.name is not None:
+    if form.subject is not None:
         shown["remove_url"] = reverse(f"draft_{form.noun}_remove", args=[draft.workflow]) + query
     return render(request, "workflows/part.html", shown, status=status)

@@ -97,6 +97,11 @@ def test_a_conductor_import_is_answered_in_a_form_and_its_steps_are_reordered(br
     expect(page.locator(".plan b")).to_have_text(["quote", "hold_seat", "ticket"])
     press(page, "Edit quote")
     page.once("dialog", lambda question: question.accept())
-    press(page, "Remove")
+    page.get_by_role("button", name="Remove", exact=True).click()
     expect(page.locator(".plan b")).to_have_text(["hold_seat", "ticket"])
     expect(page.get_by_role("dialog")).to_have_count(0)
+
+    press(page, "Edit the settings")
+    page.get_by_label("Deadline", exact=True).fill("5 min")
+    press(page, "Save to draft")
+    expect(page.locator("#settings")).to_contain_text("5 min")

@@ -188,6 +188,12 @@ def test_an_upload_with_a_bom_and_crlf_is_the_same_as_a_clean_one(admin):
     assert (editor.draft.source, editor.draft.based_on) == (BOOKING, 0)
 
 
+def test_source_that_a_browser_sends_back_untouched_makes_no_draft(editor):
+    response = editor.post("source", source=BOOKING.replace("\n", "\r\n"))
+
+    assert (response.status_code, editor.draft) == (302, None)
+
+
 def test_an_upload_does_not_replace_a_draft_unasked(editor):
     editor.edit("step", "hold", {"do-retries": "4"})
 

@@ -136,6 +136,19 @@ def test_a_renamed_participant_is_renamed_in_its_steps_and_nowhere_else(editor, 
     assert "billing" not in editor.value["participants"]
 
 
+def test_a_value_shared_through_an_anchor_is_not_changed_for_its_other_users(editor):
+    shared = BOOKING.replace("  calendar:\n", "  calendar: &usual\n").replace(
+        "\nsteps:", "  spare: *usual\nsteps:"
+    )
+    editor.post("source", source=shared)
+
+    response = editor.open("participant", "calendar")({"timeout": "9s"})
+
+    assert response.status_code == 422
+    assert "shared through an anchor" in response.text
+    assert editor.draft.source == shared
+
+
 def test_an_error_is_saved_and_shown_at_its_row_and_blocks_publishing(editor):
     page = editor.edit("step", "invoice", {"do-on_unknown": "resend"})
 
