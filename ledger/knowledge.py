@@ -133,11 +133,18 @@ def _started(
         certainty=certainty,
         basis=_basis(terms, operation, witnesses.get((record.name, operation.kind), "a person")),
         since=operation.settled_at,
-        evidence=terms.step.evidence if unsettled else "",
+        evidence=evidence_for(terms) if unsettled else "",
         resource=mask(record.resource),
         key=mask(operation.key),
         note=_way_back(run, terms.step),
     )
+
+
+def evidence_for(terms: Terms) -> str:
+    """What the policy says would settle an operation. A step's own hint is not about a manual undo."""
+    if terms.call.manual and (terms.kind is not Kind.DO or not terms.step.evidence):
+        return f"Word that this was done: {terms.call.manual}"
+    return terms.step.evidence
 
 
 def _statement(step: Step, record: StepRecord, operation: Operation) -> str:

@@ -6,10 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
+from django.utils.text import capfirst
 
 from ledger.access.models import User
 from ledger.access.roles import Role
 from ledger.api.fields import MAX_REASON_CHARS
+from ledger.knowledge import evidence_for
 from ledger.models import PolicyVersion
 from ledger.policy.expressions import expressions_in, expressions_of, parse_expression
 from ledger.policy.limits import MAX_COUNT
@@ -97,6 +99,10 @@ class RepinForm(ActionForm):
     def prepare(self) -> None:
         self.initial = {**self.initial, "policy_version": self.newer and self.newer.version}
 
+    @property
+    def policies(self) -> tuple[str, str] | None:
+        return self.file.compared_with(self.newer)
+
     @cached_property
     def newer(self) -> PolicyVersion | None:
         shown = self.typed.get("policy_version", "")
@@ -113,7 +119,9 @@ class SubjectForm(ActionForm):
 
     def prepare(self) -> None:
         subjects = {f"{each.step}.{each.operation}": each for each in self.file.options[self.action].subjects}
-        choices = [(name, f"{each.title} at {each.terms.system}") for name, each in subjects.items()]
+        choices = [
+            (name, capfirst(f"{each.title} at {each.terms.system}")) for name, each in subjects.items()
+        ]
         name = self.typed.get("subject") or next(iter(subjects), "")
         if name not in subjects:  # What was written about one step must not slide onto another.
             choices.insert(0, ("", "Choose a step"))
@@ -173,6 +181,10 @@ class AttestForm(SubjectForm):
             help_text=f"Needed by {', '.join(users)}.{hint}",
             widget=forms.TextInput({"autocomplete": "off", "spellcheck": "false", "class": "mono"}),
         )
+
+    @property
+    def evidence_needed(self) -> str:
+        return evidence_for(self.chosen.terms) if self.chosen else ""
 
     @property
     def values(self) -> list[forms.BoundField]:

@@ -1,5 +1,6 @@
 """What the case page adds to a dossier: the question as it now stands, and what can be done about it."""
 
+import json
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -105,6 +106,7 @@ class Binding:
     output: Glimpse | None
     plan: Plan | None
     policy: PolicyVersion | None
+    policies: tuple[str, str] | None
     obstacle: str  # Why it can no longer be carried out, if time has closed the way.
 
 
@@ -246,11 +248,16 @@ class CaseFile:
             None if intent.output is None else Glimpse.of(redactor.value(intent.output), limit=None),
             self.plan(option.plan),
             policy,
+            self.compared_with(policy),
             option.refusal,
         )
 
     def policy_version(self, version: int) -> PolicyVersion | None:
         return self.desk.workflow.versions.filter(version=version).first()
+
+    def compared_with(self, newer: PolicyVersion | None) -> tuple[str, str] | None:
+        """The run's policy and a newer one, as understood, so that a diff shows meaning and not layout."""
+        return (_laid_out(self.desk.run.row.policy), _laid_out(newer)) if newer else None
 
     @cached_property
     def voided(self) -> Proposal | None:
@@ -272,3 +279,7 @@ class CaseFile:
         """The most urgent one that is already the viewer's."""
         mine = Case.objects.unresolved().filter(owner=self.desk.user.username).exclude(run=self.case.run_id)
         return mine.order_by("due_at", "id").first()
+
+
+def _laid_out(policy: PolicyVersion) -> str:
+    return json.dumps(json.loads(policy.document), indent=2, ensure_ascii=False)

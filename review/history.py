@@ -36,7 +36,7 @@ VERDICT_MARKS = {
     Verdict.UNKNOWN: ("unknown", "question"),
     Verdict.ABSENT: ("idle", "search"),
 }
-MARKS = {
+MARKS: dict[str, tuple[str, str]] = {
     Kind.STARTED: ("idle", "play"),
     Kind.SENT: ("idle", "arrow"),
     Kind.SKIPPED: ("idle", "minus"),

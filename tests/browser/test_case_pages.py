@@ -131,6 +131,9 @@ def test_a_session_that_expires_during_a_poll_returns_to_the_case_and_its_draft(
     sign_in(page, operator)
     press(page, "Record what I found")
     expect(page.get_by_label("Evidence")).to_have_value("Ten minutes of findings.")
+    page.get_by_label("Step").select_option("reserve.do")
+    expect(page.get_by_role("dialog")).to_contain_text("ORD-7-reserve")
+    expect(page.get_by_label("Evidence")).to_have_value("Ten minutes of findings.")
 
 
 def test_new_evidence_voids_a_proposal_under_its_approver(browse, shop, world, operator, second_operator):

@@ -193,7 +193,7 @@ def test_a_wrong_address_is_mended_by_repin_and_reissue(shop, world, operator):
     shop.publish("order", on_failure="review", description="The mended one.")
     tab = Tab(operator, run.case_id)
     tab.do("claim")
-    assert "The mended one." in text_of(tab.open("repin"))
+    assert '+ "description": "The mended one.",' in text_of(tab.open("repin"))
     shop.publish("order", on_failure="review", description="Published since, and unseen.")
 
     assert "to version 2." in tab.do("repin", policy_version=2)
@@ -294,3 +294,20 @@ def test_queries_do_not_grow_with_the_journal_or_the_queue(tab, shop, world, stu
         for _ in range(400):
             run.snapshot.record(EventKind.NOTED, clock.now(), actor="operator")
     assert list(map(count, paths)) == few
+
+
+def test_a_manual_correction_is_attested_with_its_task_in_view(shop, world, operator):
+    world.on("email").commit_then_drop()
+    run = shop.run("booking", "B-1")
+    shop.act(operator, run, "claim")
+    shop.act(operator, run, "attest", step="email", happened=True, evidence="In the log.")
+    shop.act(operator, run, "compensate")
+    tab = Tab(operator, shop.after_work(run).case_id)
+    assert "Its correction is a manual task, which nobody has attested." in tab.do("claim")
+    assert "Word that this was done: Tell the customer" in text_of(tab.open("attest"))
+
+    tab.do("attest", subject="email.correct", happened="yes", evidence="Rang them.")
+    tab.do("compensate")
+    shop.work()
+    assert "operator accepted a correction of email" in tab.reload()
+    assert "The email step took effect, and was corrected. Attested On the word of operator." in tab.text

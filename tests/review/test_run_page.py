@@ -60,7 +60,7 @@ def test_partial_recovery_is_shown_as_partial_and_its_end_names_who_accepted_it(
     world.on("ship").refuse()
     world.on("release").refuse()
     run = shop.run("order", "ORD-7")
-    partial = "Partly undone: 1 of 2. Not known to be undone: reserve."
+    partial = "Partly undone: 1 of 2. Left: reserve."
     assert partial in page(operator, run)
     assert "The reserve step still stands: its undo did not happen." in page(operator, run)
 
