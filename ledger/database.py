@@ -8,6 +8,8 @@ from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 # A frozen writer is cut off after 30 s (idle_in_transaction_session_timeout), so this is rarely reached.
 LONGEST_WAIT_SECONDS = 5.0
 
+UNWRITABLE = (ReadOnlySqlTransaction, InsufficientPrivilege)
+
 _WRITERS = """
     SELECT virtualtransaction FROM pg_locks
     WHERE relation = %s::text::regclass AND mode = 'RowExclusiveLock'
@@ -25,9 +27,7 @@ def release_connection() -> None:
 
 def is_unavailable(error: BaseException) -> bool:
     """Whether the database cannot be reached or written, which says nothing against what was asked of it."""
-    return isinstance(error, OperationalError | InterfaceError) or isinstance(
-        error.__cause__, ReadOnlySqlTransaction | InsufficientPrivilege
-    )
+    return isinstance(error, OperationalError | InterfaceError) or isinstance(error.__cause__, UNWRITABLE)
 
 
 def settled_id(model: type[models.Model]) -> int | None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from kombu.transport import pgmq, virtual
 from pgmq import PGMQueue
-from psycopg.errors import InsufficientPrivilege, ReadOnlySqlTransaction
 from psycopg_pool import ConnectionPool
 
+from ledger.database import UNWRITABLE
 from sagaops.celery import RING_SECONDS
 from sagaops.database.preparation import conninfo
 
@@ -45,7 +45,7 @@ class Transport(pgmq.Transport):
 
     Channel = Channel
     # A database that cannot be written, as in a failover, is waited out like one that cannot be reached.
-    connection_errors = (*pgmq.Transport.connection_errors, ReadOnlySqlTransaction, InsufficientPrivilege)
+    connection_errors: Any = (*pgmq.Transport.connection_errors, *UNWRITABLE)
 
     def _create_pgmq_client(self) -> PGMQueue:
         return PGMQueue(conn_string=None, pool=_pool(), init_extension=False)
