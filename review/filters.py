@@ -9,7 +9,7 @@ import pydantic
 from django.db.models import Q
 from django.http import QueryDict
 from ninja import Field
-from pydantic import BaseModel, BeforeValidator, StringConstraints, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, WithJsonSchema
 
 from ledger import clock
 from ledger.access.models import User
@@ -19,8 +19,6 @@ from ledger.rules.causes import CauseKind
 from review.models import Case
 from review.models.case import UNRESOLVED, Cases, CaseState
 
-_any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
-Name = Annotated[str, StringConstraints(min_length=1), _any_case]
 Age = Annotated[timedelta, BeforeValidator(durations.parse), WithJsonSchema({"type": "string"})]
 
 
@@ -48,27 +46,32 @@ class Tab(StrEnum):
 
 
 class CaseFilter(BaseModel):
-    tab: Annotated[Tab, _any_case] | None = Field(None, description="One of the queue's tabs.")
-    state: Annotated[CaseState, _any_case] | None = None
+    tab: Tab | None = Field(None, description="One of the queue's tabs.")
+    state: CaseState | None = None
     open: bool | None = Field(None, description="True for every state but resolved.")
-    workflow: Name | None = None
-    key: Annotated[str, StringConstraints(strip_whitespace=True)] | None = None
+    workflow: str | None = None
+    key: str | None = None
     run: UUID | None = None
-    team: Name | None = None
-    participant: Name | None = None
-    step: Name | None = None
-    cause: Annotated[CauseKind, _any_case] | None = None
-    owner: Name | None = None
+    team: str | None = None
+    participant: str | None = None
+    step: str | None = None
+    cause: CauseKind | None = None
+    owner: str | None = None
     older_than: Age | None = Field(None, description="Since it was opened, such as `30m`.")
     younger_than: Age | None = None
 
     @pydantic.model_validator(mode="before")
     @classmethod
-    def _without_blanks(cls, given: Any) -> Any:
-        """A form sends the fields that were left empty too. A strict filter refuses them instead."""
-        if cls.model_config.get("extra") == "forbid" or not isinstance(given, dict):
+    def _tidy(cls, given: Any) -> Any:
+        """Letter case matters only in a key. Forms send empty fields, which only a strict filter keeps."""
+        if not isinstance(given, dict):
             return given
-        return {name: value for name, value in given.items() if str(value).strip()}
+        tidy = dict(given)
+        for name, value in given.items():
+            if isinstance(value, str):
+                tidy[name] = value.strip() if name == "key" else value.strip().lower()
+        strict = cls.model_config.get("extra") == "forbid"
+        return {name: value for name, value in tidy.items() if strict or value != ""}
 
     @classmethod
     def from_query(cls, query: QueryDict) -> Self:

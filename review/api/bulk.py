@@ -24,8 +24,8 @@ router = Router(tags=["bulk"])
 ACTORS = allow(Role.OPERATOR, Role.ADMIN)
 
 
-class StrictFilter(CaseFilter, extra="forbid"):
-    """As for GET /cases, but a misspelt name is an error: ignored, it would widen the job."""
+class StrictFilter(CaseFilter, extra="forbid", str_min_length=1):
+    """As for GET /cases, but a misspelt or blank one is an error: ignored, it would widen the job."""
 
 
 class After(Schema, extra="forbid"):

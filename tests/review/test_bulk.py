@@ -1,8 +1,10 @@
+from contextlib import closing, contextmanager
 from datetime import timedelta
 from functools import partial
 from uuid import uuid4
 
 import pytest
+from django.db import connection
 
 from ledger.access import accounts, tokens
 from ledger.access.audit import Actor
@@ -11,7 +13,7 @@ from ledger.access.roles import Role
 from ledger.commands import erasing
 from ledger.models import Entry, Run
 from review.bulk import jobs, previews
-from review.models import BulkJob, Case, Proposal
+from review.models import BulkItem, BulkJob, Case, Proposal
 from tests.fixtures.people import api_as, signed_in
 from tests.fixtures.stack import wait_until
 
@@ -271,6 +273,18 @@ def test_a_preview_that_was_never_started_is_forgotten(outage, bulk, monkeypatch
     assert str(BulkJob.objects.get().id) == used["id"]
 
 
+@contextmanager
+def locked(item):
+    with closing(connection.copy()) as other:
+        other.set_autocommit(False)
+        cursor = other.cursor()
+        cursor.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
+        cursor.execute("SELECT FROM review_bulkitem WHERE id = %s FOR UPDATE", [item.id])
+        waiters = "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+        yield lambda: cursor.execute(waiters).rowcount
+        other.rollback()
+
+
 def test_a_job_acts_once_on_each_case_though_its_worker_is_killed_half_way(
     transactional_db, outage, shop, world, stack, bulk, second_operator
 ):
@@ -282,15 +296,16 @@ def test_a_job_acts_once_on_each_case_though_its_worker_is_killed_half_way(
     shop.act(second_operator, changed.run, "claim")
     outage.open("LATER")
     stack.env["SAGAOPS_ENV_DEMO_URL"] = world.url
-    stack.start("worker", "scheduler")
     resumed, wait = Entry.objects.filter(kind="resumed"), partial(wait_until, seconds=45 + size)
+    bulk.start(job)
 
-    # The job meets this lock with a case's commit open, which is the worst moment to die.
-    with outage.holding(Run.objects.get(key=f"REQ-{size // 2}")):
-        bulk.start(job)
-        wait(lambda: resumed.count() == size // 2 - 2)
+    # The worker dies with one case's action written but its item not yet marked.
+    with locked(BulkItem.objects.get(case__key=f"REQ-{size // 2}")) as has_blocked_someone:
+        stack.start("worker", "scheduler")
         wait(lambda: Run.objects.filter(state="completed").count() == size // 2 - 2)
+        wait(has_blocked_someone)
         stack.kill("worker")
+    assert resumed.count() == size // 2 - 2
     assert bulk.read(job)["state"] == "running"
     stack.start("worker")
     wait(lambda: bulk.read(job)["runs"] == {"completed": size - 2})
