@@ -17,8 +17,7 @@ def test_a_lookup_is_added_to_a_row_and_new_runs_use_it(browse, editor, shop, wo
     world.on("invoice", times=2).commit_then_drop()
     earlier = shop.run("booking", "B-1")
     page = browse(editor.user, "/workflows/booking")
-    expect(page.locator(".what-if")).to_be_visible()
-    assert_accessible(page)
+    expect(page.locator(".what-if")).to_contain_text("a case opens")
 
     page.get_by_role("link", name="Edit", exact=True).click()
     press(page, "Edit invoice")

@@ -3,6 +3,7 @@
 import codecs
 
 import pytest
+from django.core.management import CommandError, call_command
 
 from ledger.access.models import AuditEntry
 from ledger.policy.load import load
@@ -36,46 +37,45 @@ def test_check_lists_the_problems_that_the_api_does_with_no_database(fresh_insta
     assert not fresh_install.cluster.folder.exists()
 
 
-def test_a_file_that_cannot_be_read_gets_one_line(fresh_install, saved):
+def test_a_file_that_cannot_be_read_gets_one_line(saved):
     large = saved(b"#" * (2**20 + 1))
 
-    results = [fresh_install.run("policy", "check", file) for file in (large, f"{large}.gone")]
-
-    assert [(result.returncode, result.stderr) for result in results] == [
-        (2, f"Cannot read {large}: it is larger than 1 MB.\n"),
-        (2, f"Cannot read {large}.gone: No such file or directory.\n"),
-    ]
+    for file, why in [(large, "it is larger than 1 MB"), (f"{large}.gone", "No such file or directory")]:
+        with pytest.raises(CommandError) as refusal:
+            call_command("policy", "check", file)
+        assert (refusal.value.returncode, str(refusal.value)) == (2, f"Cannot read {file}: {why}.")
 
 
-def test_what_is_exported_is_what_was_published(stack, saved):
+def test_what_is_exported_is_what_was_published(stack, saved, capsys):
     source = f"# Café\n{BOOKING}"
     file = saved(codecs.BOM_UTF8 + source.replace("\n", "\r\n").encode())
 
     published = stack.run("policy", "publish", file, "--reason", "First.")
     exported = stack.run("policy", "export", "booking", "--version", "1", PYTHONIOENCODING="ascii")
-    again = stack.run("policy", "publish", saved(exported.stdout))
-    misspelled = stack.run("policy", "export", "boking")
+    call_command("policy", "publish", saved(exported.stdout))
 
     assert (published.returncode, published.stdout) == (0, "Published version 1 of booking.\n")
     assert exported.stdout == source
-    assert (again.returncode, again.stdout) == (0, "No change from version 1 of booking.\n")
-    assert misspelled.returncode == 1
-    assert "Did you mean `booking`?" in misspelled.stderr
+    assert capsys.readouterr().out == "No change from version 1 of booking.\n"
+    with pytest.raises(CommandError, match="Did you mean `booking`"):
+        call_command("policy", "export", "boking")
     audited = AuditEntry.objects.order_by("id").values_list("kind", "reason")
     assert list(audited) == [("policy.publish", "First."), ("policy.export", "")]
 
 
-def test_an_import_lists_its_open_questions_and_passes_check_once_they_are_answered(fresh_install, saved):
+def test_an_import_lists_its_open_questions_and_passes_check_once_they_are_answered(
+    fresh_install, saved, capsys
+):
     files = [saved(text, f"{index}.json") for index, text in enumerate(conductor_files())]
     answers = ["--undo", "free_seat=hold_seat", "--undo=page_ops = quote", "--irreversible", "ticket"]
 
-    unanswered = fresh_install.run("policy", "import-conductor", *files, *answers)
+    call_command("policy", "import-conductor", *files, *answers)
     answered = fresh_install.run(
         "policy", "import-conductor", *files, *answers, "--value", "facts.output.result.trip=input.trip"
     )
     checked = fresh_install.run("policy", "check", saved(answered.stdout))
 
-    assert "What stands for facts.output.result.trip?" in unanswered.stderr
+    assert "What stands for facts.output.result.trip?" in capsys.readouterr().err
     assert "any 5xx" in answered.stderr
     assert (answered.returncode, checked.returncode) == (0, 0)
     assert load(answered.stdout).steps[0].undo.body == {"trip": "${input.trip}"}
