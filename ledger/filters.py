@@ -10,8 +10,9 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BooleanField, Exists, F, Func, OuterRef, TextField, UUIDField, Value
+from django.db.models import BooleanField, F, Func, OuterRef, QuerySet, Subquery, TextField, UUIDField, Value
 from django.db.models.functions import Cast
+from django.db.models.lookups import IsNull
 from django.utils import timezone
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, WithJsonSchema, model_validator
 
@@ -119,14 +120,13 @@ class RunFilter(Period):
         pinned = runs if policies is None else runs.filter(policy__in=policies)
 
         if walks_steps:
-            found = steps.filter(Along("state", self.step_state), Exists(pinned.filter(id=OuterRef("run"))))
-            found = found.exclude(state__in=ROUTINE).order_by("-state", "-run_id").distinct("state", "run_id")
+            found = steps.filter(Along("state", self.step_state), _has(pinned.filter(id=OuterRef("run"))))
+            found = found.order_by("-state", "-run_id").distinct("state", "run_id")
             return list(found.values_list("run", flat=True)[:count])
 
         if self.step_state or self.participant:
-            # As a value and not a join, which PostgreSQL might answer by reading every step.
-            step = steps.filter(run=OuterRef("id"), **_given(state=self.step_state)).order_by().values("name")
-            runs, pinned = (each.alias(step=step[:1]).filter(step__isnull=False) for each in (runs, pinned))
+            has_step = _has(steps.filter(run=OuterRef("id"), **_given(state=self.step_state)))
+            runs, pinned = runs.filter(has_step), pinned.filter(has_step)
         pinned = pinned.values_list("id", flat=True)
         if self.key:
             return list(pinned.filter(workflow__in=list(Workflow.objects.values_list("name", flat=True))))
@@ -186,6 +186,11 @@ class AuditFilter(Period):
 
     def _about_run(self) -> list[int]:
         return list(AuditEntry.objects.filter(run_id=self.run).values_list("id", flat=True))
+
+
+def _has(rows: QuerySet[Any]) -> IsNull:
+    """EXISTS, asked row by row. As a join, PostgreSQL might answer it by reading a whole table."""
+    return IsNull(Subquery(rows.order_by().values("id")[:1]), False)
 
 
 def _given(**values: Any) -> dict[str, Any]:

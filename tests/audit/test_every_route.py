@@ -4,6 +4,7 @@ import io
 import json
 import re
 from contextlib import contextmanager
+from copy import deepcopy
 from itertools import product
 from types import SimpleNamespace
 
@@ -221,6 +222,7 @@ def scene(settled, shop, world, cast):
 
     scene.address = address
     scene.tokens = {role: token_for(user) for role, user in cast.items()}
+    scene.cookies = {role: signed_in(user).cookies for role, user in cast.items()}
     return scene
 
 
@@ -253,14 +255,18 @@ def undone():
         transaction.set_rollback(True)
 
 
-def attempt(scene, cast, role, method, address, data=None):
-    """Whether they were let in, the kinds of audit entry that it wrote, and the other tables that it did."""
+def attempt(scene, role, method, address, data=None, *, briefly=False):
+    """Whether they were let in, the kinds of audit entry that it wrote, and the other tables that it did.
+
+    `briefly` asks as htmx does, which spares drawing a page for a refusal.
+    """
     for_api = address.startswith("/api/")
     with undone():
         if role and for_api:
             client = Client(headers={"Authorization": f"Bearer {scene.tokens[role]}"})
         else:
-            client = signed_in(cast[role]) if role else Client()
+            client = Client(headers={"HX-Request": "true"} if briefly else {})
+            client.cookies = deepcopy(scene.cookies.get(role, client.cookies))
         before = AuditEntry.objects.latest("id").id
         with CaptureQueriesContext(connection) as queries:
             if for_api:
@@ -295,11 +301,11 @@ def allowed(letters):
     return [None, *ROLES.values()] if letters == ANYONE else [ROLES[letter] for letter in letters]
 
 
-def test_each_role_reads_only_what_the_table_says_and_reading_changes_nothing(scene, cast):
+def test_each_role_reads_only_what_the_table_says_and_reading_changes_nothing(scene):
     faults = []
     for letters, paths in READS.items():
         for path, role in product(paths.split(), allowed(ANYONE)):
-            got = attempt(scene, cast, role, "GET", scene.address(path))
+            got = attempt(scene, role, "GET", scene.address(path), briefly=role not in allowed(letters))
             if got.admitted != (role in allowed(letters)) or got.wrote or got.status in (404, 405, 500):
                 faults.append((role, path, got))
             elif role and not got.admitted and got.kinds != {"denied"}:
@@ -307,7 +313,7 @@ def test_each_role_reads_only_what_the_table_says_and_reading_changes_nothing(sc
     assert faults == []
 
 
-def test_every_route_is_in_the_table_and_each_change_needs_its_role_and_is_audited(scene, cast):
+def test_every_route_is_in_the_table(scene):
     table, (paths, operations) = writes(scene), routes()
     read = {path for group in READS.values() for path in group.split()}
     changes = {split(name) for name in table}
@@ -316,24 +322,31 @@ def test_every_route_is_in_the_table_and_each_change_needs_its_role_and_is_audit
 
     faults = []
     for path in read - {path for method, path in changes if method == "POST"}:
-        if (got := attempt(scene, cast, "admin", "POST", scene.address(path), {})).status != 405:
+        if (got := attempt(scene, "admin", "POST", scene.address(path), {}, briefly=True)).status != 405:
             faults.append((path, "takes a POST", got))
+    assert faults == []
+    assert {name for name, row in table.items() if "u" in row[0]} == {"/account"}
+
+
+@pytest.mark.parametrize("role", allowed(ANYONE))
+def test_each_change_needs_its_role_and_is_audited(scene, role):
+    table, faults = writes(scene), []
     for name, (letters, kind, data, *given) in table.items():
         method, path = split(name)
-        for role in allowed(ANYONE):
-            if letters == ANYONE and bool(role) == (path == "/login"):
-                continue  # Signing in is for someone who is not, and signing out for someone who is.
-            got = attempt(scene, cast, role, method, scene.address(path, *given), data)
-            if role not in allowed(letters):
-                sound = not got.admitted and not got.wrote and got.kinds == ({"denied"} if role else set())
-            elif kind is PREVIEW:
-                sound = got.wrote == {"review_bulkjob", "review_bulkitem"}
-            else:
-                sound = got.status < 400 and (kind in got.kinds if kind else not got.wrote)
-            if not sound:
-                faults.append((role, name, got))
+        if letters == ANYONE and bool(role) == (path == "/login"):
+            continue  # Signing in is for someone who is not, and signing out for someone who is.
+        got = attempt(
+            scene, role, method, scene.address(path, *given), data, briefly=role not in allowed(letters)
+        )
+        if role not in allowed(letters):
+            sound = not got.admitted and not got.wrote and got.kinds == ({"denied"} if role else set())
+        elif kind is PREVIEW:
+            sound = got.wrote == {"review_bulkjob", "review_bulkitem"}
+        else:
+            sound = got.status < 400 and (kind in got.kinds if kind else not got.wrote)
+        if not sound:
+            faults.append((role, name, got))
     assert not faults, "\n".join(map(str, faults))
-    assert {name for name, row in table.items() if "u" in row[0]} == {"/account"}
 
 
 def test_every_command_that_changes_something_is_audited(settled, world, tmp_path, monkeypatch):
