@@ -26,7 +26,7 @@ def judge(api, stack, books, *, started, by_hand=()):
     for effect in books.effects():
         effects[effect.ref].append(effect)
     applied = Counter((effect.ref, effect.operation) for effect in books.effects())
-    verified = stack.run("verify")
+    verified = stack.run("verify", seconds=90 + len(runs) / 10)
 
     return {
         "lost runs": [key for key, run_id in started.items() if ids.get(key) != run_id]
