@@ -221,5 +221,7 @@ class Driver:
     def _about(self, terms: Terms | None = None) -> dict[str, object]:
         about: dict[str, object] = {"run": self.id, "workflow": self.run.row.workflow_id}
         if terms and (operation := self.run.snapshot.steps[terms.step.name].operation(terms.kind)):
-            about |= {"step": terms.step.name, "operation": operation.key, "participant": terms.participant}
+            # A key that the policy builds may hold customer data, which no erasure could take out of a log.
+            name = terms.kind if terms.call.key else operation.key
+            about |= {"step": terms.step.name, "operation": name, "participant": terms.participant}
         return about

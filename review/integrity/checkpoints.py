@@ -7,13 +7,13 @@ digest covers the seal before it. The file is a line that names the last seal, a
 import json
 from collections import deque
 from collections.abc import Iterable, Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from django.db import connection
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, ValidationError
 
 from ledger import clock
 from ledger.access.models import AuditEntry
@@ -56,13 +56,15 @@ class Heading(BaseModel):
 
 class Seal(BaseModel):
     number: int
-    at: datetime
+    # Put in one form, so that the digest is the same however a tool has rewritten the JSON.
+    at: Annotated[datetime, AfterValidator(lambda at: at.astimezone(UTC))]
     # Ids after the first, up to the second.
     entry_ids: tuple[int, int]
     audit_ids: tuple[int, int]
     runs: list[tuple[str, int, str, str]]  # Id, entry, hash and name.
     audit: list[tuple[int, str]]
-    policies: dict[str, str]  # Those published since the seal before it.
+    # Those published since the seal before it.
+    policies: Annotated[dict[str, str], AfterValidator(lambda digests: dict(sorted(digests.items())))]
 
     @classmethod
     def of(cls, number: int, entry_ids: tuple[int, int], audit_ids: tuple[int, int]) -> Self:

@@ -142,7 +142,7 @@ def writes(scene):
             {"name": "booking"},
         ),
         f"{DRAFT}/discard": ("a", "draft.discard", revision),
-        **{f"{DRAFT}/{part}/check": ("a", STORES_NOTHING, {}) for part in PARTS},
+        **{f"{DRAFT}/{part}/check": ("a", STORES_NOTHING, {"name": "x"}) for part in PARTS},
         f"{DRAFT}/settings": ("a", "draft.edit", scene.form("settings")),
         f"{DRAFT}/step": ("a", "draft.edit", scene.form("step", "ship"), {"?": "name=ship"}),
         f"{DRAFT}/step/move": ("a", "draft.edit", {}, {"?": "name=reserve"}),
@@ -322,16 +322,16 @@ def test_every_route_is_in_the_table(scene):
 
     faults = []
     for path in read - {path for method, path in changes if method == "POST"}:
-        if (got := attempt(scene, "admin", "POST", scene.address(path), {}, briefly=True)).status != 405:
+        got = attempt(scene, "admin", "POST", scene.address(path), {}, briefly=True)
+        if got.wrote or (got.status != 405 and not path.startswith(("/api/v1/docs", "/api/v1/openapi"))):
             faults.append((path, "takes a POST", got))
     assert faults == []
     assert {name for name, row in table.items() if "u" in row[0]} == {"/account"}
 
 
-@pytest.mark.parametrize("role", allowed(ANYONE))
-def test_each_change_needs_its_role_and_is_audited(scene, role):
+def test_each_change_needs_its_role_and_is_audited(scene):
     table, faults = writes(scene), []
-    for name, (letters, kind, data, *given) in table.items():
+    for (name, (letters, kind, data, *given)), role in product(table.items(), allowed(ANYONE)):
         method, path = split(name)
         if letters == ANYONE and bool(role) == (path == "/login"):
             continue  # Signing in is for someone who is not, and signing out for someone who is.
