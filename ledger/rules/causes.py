@@ -32,17 +32,17 @@ UNKNOWNS = frozenset({CauseKind.UNKNOWN, CauseKind.UNDO_UNKNOWN})
 
 # A few words for a list, and the question that the case puts to its owner.
 WORDING = {
-    CauseKind.UNKNOWN: ("Outcome unknown", "Did {system} carry out {step}?"),
-    CauseKind.UNDO_UNKNOWN: ("Undo unknown", "Did {system} undo {step}?"),
-    CauseKind.UNDO_FAILED: ("Undo failed", "How should {step} be undone at {system}?"),
-    CauseKind.FAILED: ("Step failed", "Should {step} be tried again, or the run undone?"),
+    CauseKind.UNKNOWN: ("Outcome unknown", "Did {system} carry out the {step} step?"),
+    CauseKind.UNDO_UNKNOWN: ("Undo unknown", "Did {system} undo the {step} step?"),
+    CauseKind.UNDO_FAILED: ("Undo failed", "How should the {step} step be undone?"),
+    CauseKind.FAILED: ("Step failed", "Should the {step} step be tried again, or the run undone?"),
     CauseKind.IRREVERSIBLE: ("Past the point of no return", "Should this run go on, or be corrected?"),
     CauseKind.MANUAL: ("Manual task", "Has the manual task for {step} been done?"),
-    CauseKind.MISSING_VALUE: ("Value missing", "What is the value that {step} needs?"),
-    CauseKind.EXPIRED: ("Hold lapsed", "Does {step} still stand at {system}?"),
+    CauseKind.MISSING_VALUE: ("Value missing", "What value does the {step} step need?"),
+    CauseKind.EXPIRED: ("Hold lapsed", "Does the {step} step still stand at {system}?"),
     CauseKind.KEY_CLASH: ("Key already used", "Is this run a repeat of another?"),
     CauseKind.RESOURCE_CONFLICT: ("Resource shared", "Whose is the resource that {step} would release?"),
-    CauseKind.CANNOT_SEND: ("Cannot be sent", "Can {step} be sent to {system} now?"),
+    CauseKind.CANNOT_SEND: ("Cannot be sent", "Can the {step} step be sent to {system} now?"),
     CauseKind.LATE_EVIDENCE: (
         "Late evidence",
         "What should be done, now that {step} has turned out otherwise?",

@@ -49,7 +49,7 @@ def start(request: ActorRequest) -> HttpResponse:
 def outage(request: ActorRequest) -> HttpResponse:
     runs = staging.stage_outage(request.actor, _cleaned(OutageForm(request.POST))["size"])
     messages.success(request, f"Payments has stopped answering {len(runs)} runs. Their cases are on the way.")
-    return redirect("queue")
+    return redirect(f"{reverse('queue')}?view=groups")
 
 
 @requires(*STAFF)

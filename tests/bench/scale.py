@@ -19,7 +19,7 @@ from tests.fixtures.stack import MANAGE, wait_until
 SIZES = (100_000, 1_000_000)
 SAMPLES = 40
 TABS = 20
-POLL_SECONDS = 3
+POLL_SECONDS = 5
 POLLED = re.compile(r'id="cases"[^>]* hx-get="([^"]+)"')
 
 
@@ -133,7 +133,7 @@ def verify(rig):
 
 def export(rig):
     began, lines, web = time.monotonic(), 0, rig.pids()["web"]
-    response, resident = rig.browser().open("GET", "/runs/export?format=csv"), []
+    response, resident = rig.browser().open("GET", "/runs.csv"), []
     assert response.status == 200
     while chunk := response.read(2**20):
         lines += chunk.count(b"\n")

@@ -1,4 +1,4 @@
-"""Serve the sample participants on loopback. The first line printed is their address."""
+"""Serve the sample participants on loopback. With no port given, it prints their address."""
 
 import argparse
 import sys
@@ -19,7 +19,8 @@ def main() -> None:
         server = Server(World(options.books), options.port)
     except (OSError, OverflowError) as error:
         sys.exit(f"The sample participants cannot start on port {options.port}: {error}.")
-    print(server.url, flush=True)
+    if not options.port:
+        print(server.url, flush=True)
     with suppress(KeyboardInterrupt):
         server.serve_forever()
 
