@@ -127,14 +127,14 @@ class RunFilter(Period):
         if self.step_state or self.participant:
             has_step = _has(steps.filter(run=OuterRef("id"), **_given(state=self.step_state)))
             runs, pinned = runs.filter(has_step), pinned.filter(has_step)
-        pinned = pinned.values_list("id", flat=True)
+        matches = pinned.values_list("id", flat=True)
         if self.key:
-            return list(pinned.filter(workflow__in=list(Workflow.objects.values_list("name", flat=True))))
+            return list(matches.filter(workflow__in=list(Workflow.objects.values_list("name", flat=True))))
         if states is not None:
-            in_state = (pinned.filter(Along("state", state)).order_by("-state", "-id") for state in states)
+            in_state = (matches.filter(Along("state", state)).order_by("-state", "-id") for state in states)
             return [id for each in in_state for id in each[:count]]
         if policies is None or self.attended:
-            return list(pinned.order_by("-id")[:count])
+            return list(matches.order_by("-id")[:count])
 
         of_one = runs.filter(Along("policy", OuterRef("id"))).order_by("-policy_id", "-id").values("id")
         ids = Func(ArraySubquery(of_one[:count]), function="unnest", output_field=UUIDField())

@@ -1,7 +1,7 @@
 """Erasing a run's customer data: at a person's word, or once the retention period is over."""
 
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
@@ -42,14 +42,15 @@ def erase(actor: Actor, run_id: UUID, *, reason: str) -> Run:
 @duty(every=timedelta(seconds=5))
 def erase_expired() -> int:
     erased, stop_at = 0, time.monotonic() + SHIFT_SECONDS
-    while settings.SAGAOPS_RETENTION and time.monotonic() < stop_at and (count := _erase_batch()):
+    retention = settings.SAGAOPS_RETENTION
+    while retention and time.monotonic() < stop_at and (count := _erase_batch(clock.now() - retention)):
         erased += count
     return erased
 
 
 @transaction.atomic
-def _erase_batch() -> int:
-    expired = Run.objects.filter(erased_at=None, ended_at__lt=clock.now() - settings.SAGAOPS_RETENTION)
+def _erase_batch(ended_before: datetime) -> int:
+    expired = Run.objects.filter(erased_at=None, ended_at__lt=ended_before)
     rows = list(expired.select_for_update(no_key=True, skip_locked=True).order_by("ended_at")[:BATCH])
     if rows:  # Each run's own journal records its erasure.
         _erase(store.load_all(rows), Word())

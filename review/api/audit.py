@@ -74,7 +74,9 @@ def checkpoint_file(actor: Actor) -> StreamingHttpResponse:
 
 def shown(entries: list[AuditEntry]) -> list[dict[str, Any]]:
     """A reason is masked as its run's own data is."""
-    rows = [vars(entry) | {"run": entry.run_id, "reason_erased": entry.reason_erased} for entry in entries]
+    rows: list[dict[str, Any]] = [
+        vars(entry) | {"run": entry.run_id, "reason_erased": entry.reason_erased} for entry in entries
+    ]
     worded = [row for row in rows if row["run"] and row["reason"]]
     while batch := worded[:REDACTED_AT_ONCE]:
         del worded[:REDACTED_AT_ONCE]

@@ -206,7 +206,7 @@ def read(path: Path) -> Packet:
 def check(packet: Packet, sealed: Mapping[int, str] = {}) -> list[Finding]:
     replay, run = Replay(), packet.run
     for entry in packet.journal:
-        fields = {name: value for name, value in entry if name in Link._fields}
+        fields = {name: value for name, value in entry if name in Link.__match_args__}
         fields |= {"digest": entry.digest and bytes.fromhex(entry.digest), "hash": bytes.fromhex(entry.hash)}
         replay.read(Link(run_id=str(run.id), **fields))
     steps = {step.name: step.state for step in packet.steps if step.state not in ("not_started", "skipped")}

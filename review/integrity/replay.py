@@ -42,7 +42,8 @@ class Finding(NamedTuple):
         return f"{self.subject}{f' ({self.run})' if self.run else ''}: {self.problem}"
 
 
-class Link(NamedTuple):
+@dataclass(slots=True)
+class Link:
     run_id: str
     seq: int
     at: datetime

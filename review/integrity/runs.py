@@ -105,7 +105,9 @@ def _fetch(query: str, *params: object, shape: Any = tuple_row) -> list[Any]:
 def _check(id: str, stored: Stored, policies: Policies) -> list[Finding]:
     replay, row = Replay(), stored.row
     for entry in stored.entries:
-        replay.read(Link(*entry[:9], orjson.loads(entry[9]), entry[10], entry[11]))
+        link = Link(*entry[:12])
+        link.data = orjson.loads(entry[9])
+        replay.read(link)
     if row:
         problems = replay.against(row, {name: state for _, name, state, _ in stored.steps}, stored.cases)
         if replay.seq:

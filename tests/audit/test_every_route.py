@@ -82,7 +82,7 @@ def writes(scene):
         "/workflows/{name}/halt": ("oa", "workflow.halt", WHY),
         "/workflows/{name}/unhalt": ("oa", "workflow.unhalt", WHY, {"name": "booking"}),
         "/participants/{name}/pause": ("oa", "participant.pause", WHY, {"name": "payments"}),
-        "/participants/{name}/unpause": ("oa", "participant.unpause", WHY, {"name": "carrier"}),
+        "/participants/{name}/unpause": ("oa", "participant.unpause", WHY, {"name": scene.paused}),
     }
     return {
         **both,
@@ -130,7 +130,7 @@ def writes(scene):
         "/policies/conductor/answers": (
             "a",
             "draft.edit",
-            {"workflow": conductor, "name": "imported", "undo-0": "none"},
+            {"workflow": conductor, "name": "imported", "irreversible-0": "none"},
         ),
         f"{DRAFT}/source": ("a", "draft.edit", revision | {"source": json.dumps(scene.policy)}),
         f"{DRAFT}/source/check": ("a", STORES_NOTHING, {"source": "steps: []"}),
@@ -200,7 +200,8 @@ def scene(settled, shop, world, cast):
     scene.form = form
     sheet = drills.ask_for_real(admin, settled.policy, scene.input | {"order_id": "${run.key}"}, reason="")
     halts.halt(admin, "booking", reason="Checked.")
-    pauses.pause(admin, "carrier", reason="Checked.")
+    scene.paused = min(set(first.spec.participants) - set(settled.spec.participants))
+    pauses.pause(admin, scene.paused, reason="Checked.")
     delivery = Delivery.objects.create(
         event="run.ended", body="{}", created_at=clock.now(), problem="Refused."
     )
