@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from django.http import StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from ninja import Field, Query, Router, Schema
 
 from ledger import store
@@ -52,9 +52,11 @@ def list_audit_entries(
 
 
 @router.get("/runs/{uuid:run_id}/packet", auth=allow(*MAY_AUDIT), response=packets.Packet)
-def get_packet(request: ActorRequest, run_id: UUID, payloads: bool = False) -> packets.Packet:
+def get_packet(request: ActorRequest, run_id: UUID, payloads: bool = False) -> HttpResponse:
     """The run's evidence packet, which `sagaops verify --packet` checks with no database."""
-    return packets.make(request.actor, run_id, payloads=payloads)
+    packet = packets.make(request.actor, run_id, payloads=payloads)
+    # The API's own encoder cuts times to milliseconds, and the hashes cover microseconds.
+    return HttpResponse(packet.model_dump_json(), content_type="application/json")
 
 
 @router.get("/checkpoint", auth=allow(*MAY_AUDIT))
