@@ -22,7 +22,7 @@ from ledger.redaction import MASK, Redactor
 from ledger.rules.events import EventKind
 from ledger.rules.snapshot import Operation
 from ledger.story import tell
-from review.dossier import Dossier
+from review.casework.dossier import Dossier
 from review.integrity.checkpoints import BadFile, CheckpointFile, policy_digest, unreadable
 from review.integrity.replay import BY_A_PERSON, Finding, Link, Replay
 

@@ -15,10 +15,10 @@ from ledger.api.problems import Problem
 from ledger.rules.decisions import NotAllowed
 from ledger.rules.events import EventKind
 from review import actions
-from review.case_forms import FORMS, ActionForm, Seen
-from review.casefile import CaseFile
-from review.dossier import Dossier, stamp
-from review.history import Moment, history
+from review.casework.casefile import CaseFile
+from review.casework.dossier import Dossier, stamp
+from review.casework.forms import FORMS, ActionForm, Seen
+from review.casework.timeline import Moment, timeline
 from review.models import Case
 from review.options import ACTIONS, Desk, roles_for
 from review.views.guards import requires
@@ -126,5 +126,5 @@ def _is_stale(file: CaseFile, action: str, seen: Seen) -> bool:
 
 
 def _changes(dossier: Dossier, seen: Seen) -> list[Moment]:
-    since = history(dossier.row.id, dossier.redactor, after=seen.cleaned_data["seq"], up_to=dossier.row.seq)
+    since = timeline(dossier.row.id, dossier.redactor, after=seen.cleaned_data["seq"], up_to=dossier.row.seq)
     return [moment for moment in since.moments if moment.entry.kind not in NOT_NEWS]

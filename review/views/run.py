@@ -14,9 +14,9 @@ from ledger.commands import cancelling
 from ledger.models import Run
 from ledger.rules.decisions import NotAllowed
 from ledger.rules.standing import point_of_no_return
-from review.case_forms import CancelForm
-from review.dossier import Dossier, stamp
-from review.history import GLIMPSE_CHARS, Message, history
+from review.casework.dossier import Dossier, stamp
+from review.casework.forms import CancelForm
+from review.casework.timeline import GLIMPSE_CHARS, Message, timeline
 from review.views.guards import requires
 
 
@@ -44,8 +44,8 @@ def run(request: ActorRequest, id: UUID) -> HttpResponse:
 def journal(request: ActorRequest, id: UUID, seq: int) -> HttpResponse:
     """The stretch of the timeline that ends at this entry."""
     row = _run(id)
-    stretch = history(id, _open(row).redactor, up_to=min(seq, row.seq))
-    return render(request, "run/history.html#moments", {"run": row, "history": stretch})
+    stretch = timeline(id, _open(row).redactor, up_to=min(seq, row.seq))
+    return render(request, "run/timeline.html#moments", {"run": row, "timeline": stretch})
 
 
 @requires(*EVERYONE)

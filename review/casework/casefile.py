@@ -21,8 +21,8 @@ from ledger.rules.terms import Terms
 from ledger.rules.wording import sentence
 from ledger.story import tell
 from review.actions import NEED_NO_REASON, Intent, proposed_intent
-from review.dossier import Dossier
-from review.history import Glimpse, Message, Moment
+from review.casework.dossier import Dossier
+from review.casework.timeline import Glimpse, Message, Moment
 from review.models import Case, Proposal
 from review.options import Desk
 
@@ -176,7 +176,7 @@ class CaseFile:
     @property
     def last_lookup(self) -> Moment | None:
         """If it was made while the case was open."""
-        moments = (each for moment in self.dossier.history.moments for each in (moment, *moment.repeats))
+        moments = (each for moment in self.dossier.timeline.moments for each in (moment, *moment.repeats))
         lookups = [each for each in moments if each.entry.kind == EventKind.LOOKED_UP]
         return lookups[-1] if lookups and lookups[-1].entry.at > self.case.opened_at else None
 

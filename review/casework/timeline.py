@@ -74,12 +74,12 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class History:
+class Timeline:
     moments: list[Moment]
     earlier: int  # How many entries come before these.
 
 
-def history(run_id: UUID, redactor: Redactor, *, up_to: int, after: int = 0) -> History:
+def timeline(run_id: UUID, redactor: Redactor, *, up_to: int, after: int = 0) -> Timeline:
     """The last stretch of entries in this range, in one query that reads no request or answer."""
     after = max(after, up_to - STRETCH)
     payload = Case(When(kind__in=list(MESSAGES), then=None), default=F("sealed"), output_field=BinaryField())
@@ -89,7 +89,7 @@ def history(run_id: UUID, redactor: Redactor, *, up_to: int, after: int = 0) -> 
         .annotate(said=payload, kept=Case(When(sealed__isnull=False, then=True), default=False))
         .order_by("seq")
     )
-    return History(_arranged([_moment(entry, redactor) for entry in entries]), after)
+    return Timeline(_arranged([_moment(entry, redactor) for entry in entries]), after)
 
 
 def _moment(entry: Any, redactor: Redactor) -> Moment:

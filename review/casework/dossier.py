@@ -17,7 +17,7 @@ from ledger.rules.states import Verdict
 from ledger.rules.subjects import in_doubt
 from ledger.rules.surroundings import HALT
 from ledger.store import Loaded
-from review.history import Glimpse, History, history
+from review.casework.timeline import Glimpse, Timeline, timeline
 from review.templatetags.ui import exact
 
 # Work that has been due this long has not merely missed a sweep.
@@ -77,8 +77,8 @@ class Dossier:
         return story.outline(self.milestones)
 
     @cached_property
-    def history(self) -> History:
-        return history(self.row.id, self.redactor, up_to=self.row.seq)
+    def timeline(self) -> Timeline:
+        return timeline(self.row.id, self.redactor, up_to=self.row.seq)
 
     @cached_property
     def ending(self) -> Ending | None:

@@ -20,7 +20,7 @@ from ledger.policy.values import BadInput, parse_input
 from ledger.rules.subjects import Subject
 from ledger.rules.terms import Terms
 from review.actions import NEED_NO_REASON, Intent
-from review.casefile import CaseFile
+from review.casework.casefile import CaseFile
 
 Path = tuple[str, ...]
 

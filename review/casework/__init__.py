@@ -1,0 +1,1 @@
+"""What the case page and the run page show, and the forms in which a person acts."""
