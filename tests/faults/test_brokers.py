@@ -45,7 +45,7 @@ def test_sagas_end_on_a_broker_that_works_is_down_is_emptied_or_repeats_itself(s
 
     # Rung over and over, while a call is in flight.
     assert stack.run("shell", "-c", RING_OFTEN).returncode == 0
-    start("AFTER", "?wait=25")
+    assert start("AFTER", "?wait=25")["state"] == "completed"
     held.release()
 
     site.wait_for_ends()

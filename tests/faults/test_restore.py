@@ -1,7 +1,8 @@
 import subprocess
 
+import psycopg
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django.db import connection
 
 from ledger.access.models import AuditEntry
@@ -19,10 +20,10 @@ def postgresql(program, *arguments):
 
 
 def test_a_backup_of_a_busy_system_restores_verifies_and_sends_nothing_twice(
-    site, stack, world, database_url, tmp_path
+    site, stack, world, database_url, tmp_path, restored
 ):
     site.publish(settles_within=0.5, timeout=4)
-    stack.start("worker", "scheduler")
+    stack.env["SAGAOPS_LEASE_MARGIN"] = "2"
     # The backup finds runs at each step and undo, in flight or between tries; in review; and queued.
     stages = {
         "order": ["reserve", "charge", "ship", "refund", "release"],
@@ -41,18 +42,20 @@ def test_a_backup_of_a_busy_system_restores_verifies_and_sends_nothing_twice(
                 site.start(workflow, key)
     world.on("invoice", ref="in-review").commit_then_drop()
     site.start("booking", "in-review")
-    world.wait_for("release", times=2)
     site.api.post("/workflows/capacity/halt", {"reason": "So that one stays queued."})
     site.start("capacity", "queued")
-    postgresql("pg_dump", "--format=custom", f"--file={tmp_path}/backup", database_url)
+    stack.start("worker", "scheduler")
+    with psycopg.connect(database_url) as session:  # It fixes the moment, however slowly pg_dump starts.
+        world.wait_for("release")
+        (moment,) = session.execute("SELECT pg_export_snapshot()").fetchone()
+        postgresql("pg_dump", "-Fc", f"--snapshot={moment}", f"--file={tmp_path}/backup", database_url)
 
     # The world moves on, and the ledger that knew of it is lost.
     site.api.post("/workflows/capacity/unhalt", {"reason": "Go."})
     site.start("order", "forgotten")
     HonestOperator(site.api, world.books, undoes=0).work()
-    refused = stack.run("restored")
-    assert refused.returncode == 1
-    assert "Stop every worker" in refused.stderr
+    with pytest.raises(CommandError, match="Stop every worker"):
+        restored()
     stack.kill_all()
     sent = world.writes()
     with connection.cursor() as cursor:
@@ -65,7 +68,7 @@ def test_a_backup_of_a_busy_system_restores_verifies_and_sends_nothing_twice(
 
     assert "3 workflows are halted" in stack.run("restored", "--reason=Last night's.").stdout
     site.start("order", "forgotten")  # Its caller starts it again, and it waits behind the halt.
-    assert stack.run("restored").returncode == 0
+    restored()
     assert not Run.objects.exclude(lease=None).exists()
     assert Run.objects.get(key="forgotten").state == "needs_review"
 
