@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, Self
 from urllib.parse import quote, quote_plus, unquote_plus
 
@@ -35,6 +35,7 @@ _WRAPPED = re.compile(r'(?:[^"\\]|\\.)++', re.DOTALL)
 _WORD = re.compile(r'[^\s/?&="]++')
 _PERCENT = re.compile(r"%[0-9a-fA-F]{2}")
 _JOINED = re.compile(r"[\w-]")
+_MARKUP = re.compile(r"""[=<%\\]|["']\s*+:""")  # Text with none of it holds no field, and no layer.
 _NAME_PARTS = re.compile(r"[\[\].]")
 
 # The faster kinds of automaton take time in the square of a long value to build.
@@ -104,8 +105,9 @@ class Fields:
         name = "|".join(map(re.escape, sorted(spelled)))
         self._member = re.compile(rf"""(["'])(?:{name})\1\s*+:\s*+""", re.IGNORECASE)
         self._element = re.compile(rf"<((?:\w++:)?(?:{name}))(?:\s[^<>]*+)?(?<!/)>", re.IGNORECASE)
+        self.is_named = cache(self._is_named)  # A long list repeats a few keys.
 
-    def is_named(self, key: str) -> bool:
+    def _is_named(self, key: str) -> bool:
         return not self.names.isdisjoint(_NAME_PARTS.split(key.strip().casefold()))
 
     def values_in(self, source: Any, *, named: bool = False, layers: int = MAX_LAYERS) -> Iterator[str]:
@@ -117,7 +119,7 @@ class Fields:
                 yield from self.values_in(item, named=named)
         elif named and source is not None and not isinstance(source, bool):
             yield str(source)
-        elif isinstance(source, str) and layers:
+        elif isinstance(source, str) and layers and _MARKUP.search(source):
             yield from (value for _, values in self.found_in(source) for value in values)
             for _, inner, _ in _layers(source):
                 yield from self.values_in(inner, layers=layers - 1)
@@ -245,7 +247,7 @@ class Masker:
         if not layers:
             return MASK
         folded = _folded(text)
-        spans = [span for span, _ in self._fields.found_in(text)]
+        spans = [span for span, _ in self._fields.found_in(text)] if _MARKUP.search(text) else []
         spans += [span for values in self._values for span in values.found_in(folded)]
         text = _replaced(text, ((span, MASK) for span in sorted(spans)))
         return _replaced(
