@@ -1,37 +1,95 @@
-"""The manual's examples, diagrams and links, against the product."""
+"""The manual's names, tables, diagrams and links, against the product."""
 
-import json
+import argparse
 import re
-from pathlib import Path
 
 import pytest
+from django.conf import settings
 
-from ledger.access.audit import Actor
-from ledger.commands.publishing import publish
 from ledger.models import Run, Step
+from ledger.rules.causes import CauseKind
 from review.models import Case
-from tests.fixtures.people import api_as
+from review.options import ACTIONS
+from sagaops import cli
+from sagaops.api import api
+from tests.docs.pages import MANUAL, PAGES, ROOT, blocks, quoted, rows
 
-ROOT = Path(__file__).parents[2]
-README = (ROOT / "README.md").read_text()
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = {*cli._our_commands(), *cli.BORROWED}
+VARIABLE = r"(SAGAOPS_[A-Z_]*[A-Z]|DATABASE_URL|CELERY_BROKER_URL)"
 
 
-def test_the_first_policy_runs_as_the_readme_starts_it(shop, world, service):
-    publish(Actor("admin"), re.search(r"```yaml\n(.*?)```", README, re.DOTALL)[1])
-    world.on("charge").commit_then_drop()
-    body = re.search(r"-d '(.*)'", README)[1]
-    started = api_as(service).post("/runs", body, content_type="application/x-www-form-urlencoded")
-    assert started.status_code == 201
+def variables_read():
+    packages = [(ROOT / package).rglob("*.py") for package in cli.OUR_PACKAGES]
+    source = "".join(path.read_text() for paths in packages for path in paths)
+    # Two families take any name, and the groups of single sign-on are read in a loop over the roles.
+    families = {f"{prefix}NAME" for prefix in re.findall(r'"(SAGAOPS_[A-Z]+_)"', source)}
+    groups = {f"SAGAOPS_OIDC_{role.upper()}S" for role in settings.SAGAOPS_OIDC_GROUPS}
+    return {*re.findall(rf'"{VARIABLE}"', source), *families, *groups} - {"SAGAOPS_ENV_DEMO_URL"}
 
-    run = shop.after_work(Run.objects.get(key=json.loads(body)["key"]))
-    assert (run.state, run.output) == ("completed", {"charge": "CH-2"})
-    assert world.requests() == ["hold", "charge", "lookup"]
+
+def test_the_settings_page_has_every_variable_that_is_read_and_no_other():
+    assert set(re.findall(f"`{VARIABLE}`", MANUAL["settings"])) == variables_read()
+
+
+def test_no_page_names_a_variable_that_is_not_read():
+    named = set(re.findall(rf"{VARIABLE}\b", "".join(MANUAL.values())))
+    assert {name for name in named - variables_read() if not re.match("SAGAOPS_(ENV|SECRET)_", name)} == set()
+
+
+def commands_shown(name):
+    """The words after each `sagaops` that starts a command, in an example or in code font."""
+    prose = re.sub(r"```.*?```", "", MANUAL[name], flags=re.DOTALL)
+    examples = "".join(blocks(name, "sh")).replace("\\\n", " ")
+    lines = [*quoted(prose), *(line.partition("#")[0] for line in examples.splitlines())]
+    found = (re.search(r"(?:^|\$\(|bin/|demo )sagaops ([a-z][^|]*)", line.strip()) for line in lines)
+    return [re.sub(r"[][]", "", command[1]).split() for command in found if command]
+
+
+def parser_for(words):
+    assert words[0] in COMMANDS, words
+    parser = cli._load(words[0]).create_parser("sagaops", words[0])
+    verbs = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
+    return verbs[0].choices[words[1]] if verbs else parser
+
+
+def test_every_command_and_flag_that_a_page_shows_exists():
+    shown = [words for name in MANUAL for words in commands_shown(name)]
+    flags = [(words, word) for words in shown for word in words if word.startswith("--")]
+    assert flags
+    assert {words[0] for words in shown} <= COMMANDS
+    assert [each for each in flags if each[1] not in parser_for(each[0])._option_string_actions] == []
+
+
+def test_the_commands_page_lists_every_command():
+    assert {words[0] for words in commands_shown("commands")} == COMMANDS
+
+
+def test_the_api_page_lists_every_route_with_its_roles():
+    def route(text):
+        return re.sub(r"\{\w+\}", "{}", text.replace("/api/v1", ""))
+
+    listed = {
+        route(name): sorted(quoted(roles))
+        for roles, routes in rows("api", "Routes")
+        for name in quoted(routes)
+        if " /" in name
+    }
+    assert listed == {
+        route(f"{method.upper()} {path}"): operation["x-roles"]
+        for path, methods in api.get_openapi_schema()["paths"].items()
+        for method, operation in methods.items()
+    }
+
+
+def test_the_cases_page_lists_every_cause_and_action():
+    causes = {name: label for name, label, _ in rows("cases", "Causes")}
+    assert causes == {f"`{kind}`": kind.label for kind in CauseKind}
+    assert {name for row in rows("cases", "Actions") for name in quoted(row[0])} == set(ACTIONS)
 
 
 @pytest.mark.parametrize("model", [Run, Step, Case])
 def test_a_state_diagram_has_every_state_and_only_real_transitions(model):
-    page = (ROOT / "docs" / "architecture.md").read_text()
+    page = MANUAL["architecture"]
     arrows = re.findall(r"(\w+) --> (\w+)", re.search(rf"%% {model.__name__}\n(.*?)```", page, re.DOTALL)[1])
     for old, new in arrows:
         model.permit(old, new)
@@ -53,4 +111,4 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in README] == []
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in MANUAL["README"]] == []

@@ -1,0 +1,22 @@
+"""The manual's pages, and the examples and tables in them."""
+
+import re
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = {page.stem: page.read_text() for page in PAGES}
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", MANUAL[name], re.DOTALL)
+
+
+def rows(name, heading):
+    """The cells of the first table under that heading."""
+    table = re.search(rf"# {heading}\n.*?\|---\|\n(.*?)\n\n", MANUAL[name], re.DOTALL)[1]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+def quoted(text):
+    return re.findall(r"`([^`]+)`", text)
