@@ -5,6 +5,9 @@ BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq
 
+# The tests start many processes, and each would otherwise compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 # $(call need,what it is,a test that it is there,apt packages,Homebrew arguments)
 define need
 @if $(2); then :; \

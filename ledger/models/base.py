@@ -33,10 +33,15 @@ class StateMachine(models.Model):
             getattr(self, _ways_in(type(self))[state])()
 
     @classmethod
-    @cache
     def permit(cls, old: str, new: str) -> None:
-        """The same check with no instance at hand. Transitions have no conditions, so one trial is enough."""
-        cls(state=old).become(new)
+        """The same check with no instance at hand."""
+        _try_transition(cls, old, new)
+
+
+@cache
+def _try_transition(model: Any, old: str, new: str) -> None:
+    """Transitions have no conditions, so one trial holds for good."""
+    model(state=old).become(new)
 
 
 @cache
