@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ledger.policy.checks.findings import Findings
+from ledger.policy.checks.literals import literal_credentials
 from ledger.policy.checks.settings import check_settings
 from ledger.policy.checks.steps import check_steps
 from ledger.policy.limits import MAX_PROBLEMS
@@ -43,6 +44,8 @@ def check(
         check_settings(found)
         check_steps(found)
         problems += found.problems
+    faulty = {problem.line for problem in problems if problem.severity == "error"}
+    problems += [problem for problem in literal_credentials(text) if problem.line not in faulty]
 
     ordered = sorted(set(problems), key=lambda problem: (problem.line, problem.path, problem.message))
     errors = [problem for problem in ordered if problem.severity == "error"]

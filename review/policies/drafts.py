@@ -1,10 +1,8 @@
 """Drafts: how one is begun, changed, brought up to date, published and discarded."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from urllib.parse import parse_qsl
 
 from django.db import transaction
 from django.http import Http404
@@ -16,27 +14,13 @@ from ledger.access.audit import Actor
 from ledger.access.models import User
 from ledger.commands import publishing
 from ledger.models import PolicyVersion
-from ledger.policy.checks.credentials import (
-    CREDENTIAL_FIELD,
-    CREDENTIAL_HEADER,
-    KNOWN_KEY,
-    LITERAL,
-    USE_A_SECRET,
-)
-from ledger.policy.expressions import leaves
-from ledger.policy.fields import word
-from ledger.policy.problems import Path, PolicyError, Problem
+from ledger.policy.checks.literals import literal_credentials
+from ledger.policy.problems import PolicyError, Problem
 from ledger.policy.schema import Policy
 from ledger.policy.shape import fit
 from ledger.policy.source import Source, read
 from ledger.rules.decisions import NotAllowed
 from review.models import Draft
-
-# Under these, the keys are the participant's own, and `token` may be a cursor.
-SENT_FIELDS = frozenset({"body", "form", "query"})
-LOGIN_IN_URL = re.compile(r"//[^/\s:@$]+:[^/\s@$]+@")
-# Long, and with a digit, so that it is no phrase in a description.
-BEARER = re.compile(r"\b(Bearer|Basic) (?=\S*\d)[\w.~+/=-]{12}")
 
 
 class ChangedElsewhere(NotAllowed):
@@ -110,7 +94,7 @@ def editing(actor: Actor, name: str, *, based_on: int | None = None, **what: obj
 def fit_to_store(text: str) -> Source:
     """A draft may have errors, but no credential, and so nothing that could hide one from the search."""
     source = read(text)
-    if problems := source.problems or _credentials(source):
+    if problems := source.problems or literal_credentials(source):
         raise PolicyError(problems)
     return source
 
@@ -157,35 +141,3 @@ def _store(actor: Actor, draft: Draft, kind: str, **what: object) -> None:
     draft.saved_at = clock.now()
     draft.save()
     audit.record(actor, kind, target=draft.workflow, data={"based_on": draft.based_on, **what})
-
-
-def _credentials(source: Source) -> list[Problem]:
-    """Wider than the checks, which see only what fits the schema: not a comment, nor a misspelled section."""
-    found = {
-        number: Problem("", number, LITERAL, USE_A_SECRET)
-        for number, line in enumerate(source.text.split("\n"), 1)
-        if KNOWN_KEY.search(line) or LOGIN_IN_URL.search(line) or BEARER.search(line)
-    }
-    for path, leaf in leaves(source.value):
-        if path and _is_credential(path, leaf):
-            problem = source.problem(path, LITERAL, USE_A_SECRET)
-            found[problem.line] = problem
-    return [found[line] for line in sorted(found)]
-
-
-def _is_credential(path: Path, leaf: object) -> bool:
-    key, text = str(path[-1]).strip().lower(), str(leaf)
-    if key.endswith("url") and re.match(r"[^/]*//[^/]*@", text):
-        return True
-    if text.startswith("/") and any(_is_literal_field(*pair) for pair in parse_qsl(text.partition("?")[2])):
-        return True
-    section, *below = map(word, path)
-    if section in ("input", "output") or (section == "steps" and "output" in below):
-        return False  # Names and expressions.
-    if section == "steps" and not SENT_FIELDS.isdisjoint(below):
-        return isinstance(leaf, str) and _is_literal_field(key, leaf)
-    return bool(leaf and "${" not in text and CREDENTIAL_HEADER.search(key))
-
-
-def _is_literal_field(name: str, text: str) -> bool:
-    return bool(text and "${" not in text and CREDENTIAL_FIELD.fullmatch(name))

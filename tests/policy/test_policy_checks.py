@@ -184,3 +184,16 @@ def test_hosts_are_checked_once_env_is_filled_in_and_an_unset_variable_only_warn
 )
 def test_a_python_action_must_be_registered_for_its_place(old, new, paths):
     assert [error.path for error in check(PYTHON.replace(old, new), actions=ACTIONS).errors] == paths
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "# Was sk_live_hunter2hunter2",
+        "# curl https://shop:hunter2@pay.example.com",
+        "description: Sent with Bearer hunter2hunter2",
+    ],
+)
+def test_a_credential_is_refused_where_no_call_would_send_it(line):
+    (error,) = check(f"{line}\n{CLEAN}").errors
+    assert (error.line, "literal credential" in error.message, "hunter2" in str(error)) == (1, True, False)
