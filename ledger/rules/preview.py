@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from ledger.policy.expressions import MissingValue, evaluate, expressions_of, steps_named
+from ledger.policy.expressions import MissingValue, evaluate, expressions_in, expressions_of, steps_named
 from ledger.policy.messages import Request
-from ledger.policy.schema import METHODS, Kind, Participant, Policy, Target
+from ledger.policy.schema import METHODS, Kind, Participant, Policy, Step, Target
 from ledger.rules.advance import Errand, advance
 from ledger.rules.causes import Cause, CauseKind
 from ledger.rules.events import EventKind, Word
@@ -17,7 +17,11 @@ from ledger.rules.subjects import in_doubt
 from ledger.rules.surroundings import Surroundings
 from ledger.rules.terms import Terms
 
-NOT_YET_KNOWN = "(not yet known)"
+NOT_YET_KNOWN = "not yet known"
+
+
+class _Template(Request):
+    """Stands in for a request that needs an answer still to come. It has no address to find fault with."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +73,16 @@ def preview(
     to_come = {name for name in policy.by_name if not (step := run.steps.get(name)) or not step.waived_by}
     to_come -= {name for name, step in run.steps.items() if step.do.done}
     undecided = {step.name for step in policy.steps if step.when and steps_named(step.when) & to_come}
-    policy = _without_conditions(policy, undecided)
-    around = replace(around, render=_lenient(around, to_come), take_turn=lambda terms, now: None)
+    policy = amended(policy, steps=[_before_its_values(step, to_come) for step in policy.steps])
+    obstacle = around.obstacle
+    around = replace(
+        around,
+        render=_lenient(around, to_come),
+        obstacle=lambda request, contract: (
+            None if isinstance(request, _Template) else obstacle(request, contract)
+        ),
+        take_turn=lambda terms, now: None,
+    )
 
     calls = []
     while not run.in_review and run.state not in ENDED:
@@ -118,9 +130,14 @@ def _suppose_done(run: Snapshot, terms: Terms, now: datetime) -> None:
         record.resource = NOT_YET_KNOWN
 
 
-def _without_conditions(policy: Policy, names: set[str]) -> Policy:
-    steps = [step.model_copy(update={"when": None}) if step.name in names else step for step in policy.steps]
-    return amended(policy, steps=steps)
+def _before_its_values(step: Step, to_come: set[str]) -> Step:
+    """Without a condition or a key that only an answer still to come can fill in."""
+    changes: dict[str, Any] = {"when": None} if step.when and steps_named(step.when) & to_come else {}
+    for kind in Kind:
+        call = step.call(kind)
+        if call and any(steps_named(expression) & to_come for expression in expressions_in(call.key)):
+            changes[kind.value] = call.model_copy(update={"key": NOT_YET_KNOWN})
+    return step.model_copy(update=changes) if changes else step
 
 
 def amended(policy: Policy, **changes: Any) -> Policy:
@@ -142,6 +159,6 @@ def _lenient(around: Surroundings, to_come: set[str]) -> Callable[..., Request]:
             if known_now and evaluate(expression, scope) is None:
                 raise MissingValue(expression)
         method = next((method for method in METHODS if getattr(target, method)), "python")
-        return Request(method.upper(), getattr(target, method))
+        return _Template(method.upper(), getattr(target, method))
 
     return render
