@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 from uuid import UUID
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.shortcuts import get_object_or_404
 
 from ledger import clock, store
@@ -25,7 +25,7 @@ from ledger.rules.reviews import facts_changed
 from ledger.rules.subjects import Subject
 from ledger.story import tell
 from review.models import Case, Proposal
-from review.options import Desk, roles_for
+from review.options import Desk, admitted
 
 NEED_NO_REASON = ("claim", "lookup")
 ON_A_STEP = ("attest", "waive", "reissue")
@@ -70,13 +70,12 @@ def perform(actor: Actor, case_id: UUID, intent: Intent, *, version: int | None,
     `version` is the one that the person saw. None is only for an action whose sense no new fact can change,
     such as a note. `via` names the bulk job, if it is part of one.
     """
-    if not (actor.user and actor.user.has_role(*roles_for(intent.action))):
-        raise PermissionDenied(f"To {intent.action} needs the {' or '.join(roles_for(intent.action))} role.")
+    user = admitted(actor, intent.action)
     intent.validate()
     run_id = get_object_or_404(Case.objects.only("run"), id=case_id).run_id
     with store.editing(run_id) as run:
         # Read again under the run's lock, which guards its cases too.
-        desk = Desk(actor.user, Case.objects.get(id=case_id), run, clock.now())
+        desk = Desk(user, Case.objects.get(id=case_id), run, clock.now())
         if version not in (None, desk.case.version):
             raise Stale(f"The case has changed since you saw it. {_latest_change(run)}")
         option = _allowed(desk.option(intent.action))

@@ -8,13 +8,17 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
+from django.core.exceptions import PermissionDenied
+
 from ledger import store
+from ledger.access.audit import Actor
 from ledger.access.models import User
 from ledger.access.roles import Role
 from ledger.database import is_unavailable
 from ledger.models import PolicyVersion, Workflow
 from ledger.rules import allowed
 from ledger.rules.allowed import Option
+from ledger.rules.standing import point_of_no_return
 from ledger.surroundings import surroundings_of
 from review.models import Case, Proposal
 from review.models.case import CaseState
@@ -28,6 +32,12 @@ ADMINS_TOO = ("release", "assign")
 
 def roles_for(action: str) -> tuple[Role, ...]:
     return (Role.OPERATOR, Role.ADMIN) if action in ADMINS_TOO else (Role.OPERATOR,)
+
+
+def admitted(actor: Actor, action: str) -> User:
+    if not (actor.user and actor.user.has_role(*roles_for(action))):
+        raise PermissionDenied(f"To {action} needs the {' or '.join(roles_for(action))} role.")
+    return actor.user
 
 
 @dataclass
@@ -63,7 +73,15 @@ class Desk:
 
     def needs_approval(self, action: str) -> bool:
         """By the latest policy too, or a run on an old version would slip past a rule added since."""
-        return action in self.run.policy.review.approve or action in self.workflow.spec.review.approve
+        guarded = {*self.run.policy.review.approve, *self.workflow.spec.review.approve}
+        return action in guarded or (action == "resume" and "compensate" in guarded and self._resume_undoes())
+
+    def _resume_undoes(self) -> bool:
+        """Once a resend has settled its step, a cancel or a deadline takes effect: that is compensating."""
+        run, policy = self.run.snapshot, self.run.policy
+        return bool(
+            run.progress.stop and policy.on_cancel == "compensate" and not point_of_no_return(run, policy)
+        )
 
     @cached_property
     def workflow(self) -> Workflow:

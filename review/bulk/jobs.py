@@ -23,7 +23,7 @@ from review.bulk import previews, reports
 from review.models import BulkItem, BulkJob
 from review.models.bulk import BUSY, JobState, Outcome
 from review.models.case import CaseState
-from review.options import roles_for
+from review.options import admitted, roles_for
 
 # A task yields after this long, so that a worker can always shut down promptly.
 SLICE_SECONDS = 2.0
@@ -35,7 +35,7 @@ ERASED = "(erased)"
 def start(actor: Actor, job_id: UUID, *, reason: str = "", limit: int | None = None) -> BulkJob:
     """With a `limit`, the job stops after that many. Starting it again goes on, with its first reason."""
     job = _locked(job_id)
-    if previews.admitted(actor, job.action) != job.author:
+    if admitted(actor, job.action) != job.author:
         raise PermissionDenied(f"Only {job.author}, who previewed this job, can start it.")
     if job.state not in (JobState.READY, JobState.STOPPED):
         raise NotAllowed(

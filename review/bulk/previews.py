@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import InterfaceError, OperationalError, transaction
 
 from ledger import bell, clock, store
 from ledger.access.audit import Actor
-from ledger.access.models import User
 from ledger.rules.decisions import NotAllowed
 from review.actions import Stale, operator_named
 from review.models import BulkItem, BulkJob, Case
 from review.models.bulk import BulkAction, JobState, Outcome
 from review.models.case import Cases, CaseState
-from review.options import Desk, roles_for
+from review.options import Desk, admitted
 
 logger = logging.getLogger(__name__)
 
@@ -71,12 +70,6 @@ def prepare(
         if job.state == JobState.CHECKING:
             bell.ring_on_commit(TASK)
     return job
-
-
-def admitted(actor: Actor, action: str) -> User:
-    if not (actor.user and actor.user.has_role(*roles_for(action))):
-        raise PermissionDenied(f"To {action} needs the {' or '.join(roles_for(action))} role.")
-    return actor.user
 
 
 def check_some(job: BulkJob) -> None:

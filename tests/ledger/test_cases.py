@@ -156,6 +156,38 @@ def test_a_proposal_takes_effect_only_when_a_second_operator_approves(shop, worl
     assert world.received("refund")[0].target == "CH-2"
 
 
+def test_a_cancel_and_a_resume_are_no_way_round_the_approval_of_compensating(
+    shop, world, unsure, person, colleague, cancel
+):
+    run = unsure(review={"approve": ["compensate"]})
+    cancel(run)
+    assert person.do(run, "resume")["state"] == "awaiting_approval"
+    assert (shop.after_work(run).state, world.requests()) == ("needs_review", ["reserve", "charge"])
+    colleague.do(run, "approve")
+    assert (shop.after_work(run).state, world.standing()) == ("compensated", [])
+
+    forward = unsure("ORD-2", review={"approve": ["compensate"]})
+    assert person.do(forward, "resume")["state"] == "resolved"
+
+
+@pytest.mark.parametrize("key", ["${input.order_id}-refund", "${steps.charge.id}-refund"])
+def test_a_preview_goes_past_a_call_that_needs_an_answer_still_to_come(
+    shop, world, unsure, order, person, cancel, key
+):
+    step(order, "charge")["undo"]["key"] = key
+    run = unsure(steps=order["steps"])
+    cancel(run)
+    assert person.do(run, "claim")["previews"]["resume"] == (
+        "resend charge at payments, then undo charge (not yet known) at payments, "
+        "then undo reserve (RES-1) at stock; the run ends compensated"
+    )
+    person.do(run, "resume")
+    assert (shop.after_work(run).state, world.requests()[2:]) == (
+        "compensated",
+        ["charge", "refund", "release"],
+    )
+
+
 def test_an_approval_binds_what_was_seen(unsure, person, colleague, cancel):
     run = unsure(review={"approve": ["waive"]})
     seen = person.do(run, "waive", step="charge")["version"]
