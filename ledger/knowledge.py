@@ -133,17 +133,22 @@ def _started(
         certainty=certainty,
         basis=_basis(terms, operation, witnesses.get((record.name, operation.kind), "a person")),
         since=operation.settled_at,
-        evidence=evidence_for(terms) if unsettled else "",
+        evidence=evidence_for(terms, operation) if unsettled else "",
         resource=mask(record.resource),
         key=mask(operation.key),
         note=_way_back(run, terms.step),
     )
 
 
-def evidence_for(terms: Terms) -> str:
+def evidence_for(terms: Terms, operation: Operation | None) -> str:
     """What the policy says would settle an operation. A step's own hint is not about a manual undo."""
     if terms.call.manual and (terms.kind is not Kind.DO or not terms.step.evidence):
         return f"Word that this was done: {terms.call.manual}"
+    if operation and operation.duplicate and operation.issue > 1:
+        earlier = (
+            "It was reissued, so look under its earlier keys too: its requests in the history have them."
+        )
+        return f"{terms.step.evidence} {earlier}".strip()
     return terms.step.evidence
 
 

@@ -127,10 +127,6 @@ class CaseFile:
     def mine(self) -> bool:
         return self.case.owner == self.desk.user.username
 
-    @property
-    def overdue(self) -> bool:
-        return not self.case.resolved_at and self.case.due_at <= self.desk.now
-
     @cached_property
     def doubts(self) -> list[Doubt]:
         return [self._doubt(terms, operation) for terms, operation in in_doubt(self._run, self._policy)]

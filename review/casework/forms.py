@@ -17,6 +17,7 @@ from ledger.policy.expressions import expressions_in, expressions_of, parse_expr
 from ledger.policy.limits import MAX_COUNT
 from ledger.policy.schema import Kind, Policy
 from ledger.policy.values import BadInput, parse_input
+from ledger.rules.snapshot import Operation
 from ledger.rules.subjects import Subject
 from ledger.rules.terms import Terms
 from review.actions import NEED_NO_REASON, Intent
@@ -122,17 +123,26 @@ class SubjectForm(ActionForm):
         choices = [
             (name, capfirst(f"{each.title} at {each.terms.system}")) for name, each in subjects.items()
         ]
-        name = self.typed.get("subject") or next(iter(subjects), "")
+        name = self.typed.get("subject") or self._first_choice(subjects)
         if name not in subjects:  # What was written about one step must not slide onto another.
             choices.insert(0, ("", "Choose a step"))
         self.fields["subject"].choices = choices  # type: ignore[attr-defined]
+        self.initial = {**self.initial, "subject": name}
         self.chosen: Subject | None = subjects.get(name)
+
+    def _first_choice(self, subjects: dict[str, Subject]) -> str:
+        """The most pressing; or, if nothing is in doubt, the one that the case asks about."""
+        first, own = next(iter(subjects), ""), f"{self.file.case.step}.{self.file.case.operation}"
+        return own if own in subjects and not (self.file.doubts or subjects[first].duplicate) else first
+
+    @property
+    def operation(self) -> Operation | None:
+        steps = self.file.desk.run.snapshot.steps
+        return self.chosen and steps[self.chosen.step].operation(self.chosen.terms.kind)
 
     @property
     def key(self) -> str:
-        steps = self.file.desk.run.snapshot.steps
-        operation = self.chosen and steps[self.chosen.step].operation(self.chosen.terms.kind)
-        return self.file.dossier.redactor.text(operation.key) if operation else ""
+        return self.file.dossier.redactor.text(self.operation.key) if self.operation else ""
 
     def arguments(self) -> dict[str, Any]:
         step, _, operation = self.cleaned_data["subject"].partition(".")
@@ -184,7 +194,7 @@ class AttestForm(SubjectForm):
 
     @property
     def evidence_needed(self) -> str:
-        return evidence_for(self.chosen.terms) if self.chosen else ""
+        return evidence_for(self.chosen.terms, self.operation) if self.chosen else ""
 
     @property
     def values(self) -> list[forms.BoundField]:
