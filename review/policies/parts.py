@@ -45,7 +45,9 @@ class PartForm(forms.Form):
         self.controls = [control for group in self.groups for control in group.controls]
         self.now = {control.name: control.shown(self.part) for control in self.controls}
         self.before = self.now | ({} if self.is_gone else _seen(data))
-        super().__init__(data and data.copy(), initial={**self.now, "seen": json.dumps(self.now)})
+        super().__init__(
+            None if data is None else data.copy(), initial={**self.now, "seen": json.dumps(self.now)}
+        )
         for control in self.controls:
             self.fields[control.name] = control.field(self.now[control.name], self.before[control.name])
         if name_field := self.fields.get("name"):

@@ -259,3 +259,13 @@ def test_a_row_of_the_longest_policy_is_edited_with_a_fixed_number_of_readings(a
     assert editor.value["steps"][150]["undo"]["retries"] == 9
     assert set(source.splitlines()) <= set(editor.draft.source.splitlines())
     assert sum(size >= len(source) for size in readings) <= 6
+
+
+@pytest.mark.parametrize("noun", ["step", "participant", "settings"])
+def test_an_empty_form_is_refused_and_stores_nothing(editor, noun):
+    def post(address):
+        return editor.client.post(address, "", content_type="application/x-www-form-urlencoded").status_code
+
+    assert post(f"{editor.url}/{noun}/check") == 200
+    assert post(f"{editor.url}/{noun}") == 422
+    assert not Draft.objects.exists()
