@@ -13,7 +13,7 @@ from pydantic import BaseModel, BeforeValidator, WithJsonSchema
 
 from ledger import clock
 from ledger.access.models import User
-from ledger.api.problems import Problem
+from ledger.api.problems import Problem, faults_in
 from ledger.policy import durations
 from ledger.rules.causes import CauseKind
 from review.models import Case
@@ -78,10 +78,7 @@ class CaseFilter(BaseModel):
         try:
             return cls.model_validate(query.dict())
         except pydantic.ValidationError as error:
-            faults = [
-                (str(each["loc"][0]), each["msg"].removeprefix("Value error, ")) for each in error.errors()
-            ]
-            raise Problem.invalid(*faults) from None
+            raise Problem.invalid(*faults_in(error)) from None
 
     def cases(self, user: User) -> Cases:
         return self.cases_on_any_tab().filter(self.tab.condition(user) if self.tab else Q())

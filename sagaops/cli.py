@@ -21,6 +21,7 @@ from django.db import OperationalError, connection
 
 from sagaops.database import preparation
 from sagaops.local import home, supervisor
+from sagaops.management.arguments import MISUSE
 
 OUR_PACKAGES = ("sagaops", "review", "ledger")
 # Of the commands that Django and its apps bring, only these are offered: the others would change
@@ -98,7 +99,9 @@ def _load(name: str) -> BaseCommand:
     offered = [*_our_commands(), *BORROWED]
     if name not in offered:
         guess = "".join(f" Did you mean {match}?" for match in get_close_matches(name, offered, n=1))
-        raise CommandError(f"There is no command {name!r}; `sagaops --help` lists them.{guess}", returncode=2)
+        raise CommandError(
+            f"There is no command {name!r}; `sagaops --help` lists them.{guess}", returncode=MISUSE
+        )
     return load_command_class(get_commands()[name], name)
 
 

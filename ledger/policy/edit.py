@@ -87,10 +87,6 @@ def remove_participant(source: str, name: str) -> str:
     return remove_value(source, ["participants", name])
 
 
-def move_participant(source: str, name: str, *, to: int) -> str:
-    return _move(source, ["participants", name], to)
-
-
 def _move(source: str, path: Keys, to: int) -> str:
     draft = _Draft(source)
     at = draft.existing(path)

@@ -9,7 +9,6 @@ from uuid import UUID
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -29,6 +28,7 @@ from review.models.case import Cases
 from review.queue import Group
 from review.views.guards import requires
 from review.views.queue import filter_of, queue_url
+from review.views.shortcuts import cleaned
 
 # Enough to show whether a participant is well again, and few enough to put right by hand.
 TRIAL = 5
@@ -121,12 +121,6 @@ class ItemsForm(forms.Form):
     finding = _one_of(Finding)
 
 
-def _cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise ValidationError(form.errors.as_data())
-    return form.cleaned_data
-
-
 @requires(*STAFF)
 @require_safe
 def history(request: ActorRequest) -> HttpResponse:
@@ -138,7 +132,7 @@ def history(request: ActorRequest) -> HttpResponse:
 @require_POST
 def preview(request: ActorRequest) -> HttpResponse:
     """The query string is the queue's, and the form says which of the cases that it lists."""
-    asked = _cleaned(SelectionForm(request.POST))
+    asked = cleaned(SelectionForm(request.POST))
     action, to = asked["action"], asked["to"] if asked["action"] == BulkAction.ASSIGN else ""
     if action == BulkAction.ASSIGN and not to:
         action = BulkAction.RELEASE
@@ -167,7 +161,7 @@ def _selection(request: ActorRequest, asked: dict[str, Any]) -> tuple[Cases, str
 @requires(Role.OPERATOR)
 @require_POST
 def follow_up(request: ActorRequest, id: UUID) -> HttpResponse:
-    job, asked = get_object_or_404(BulkJob, id=id), _cleaned(SelectionForm(request.POST))
+    job, asked = get_object_or_404(BulkJob, id=id), cleaned(SelectionForm(request.POST))
     cases = reports.cases_after(job, asked["finding"])
     scope = f"After a lookup: {ADVICE[asked['finding']].title.lower()}" if asked["finding"] else job.scope
     try:
@@ -212,7 +206,7 @@ def _job(id: UUID) -> BulkJob:
 
 
 def _draw(request: ActorRequest, job: BulkJob, refused: StartForm | None = None) -> HttpResponse:
-    shown = _cleaned(ItemsForm(request.GET))
+    shown = cleaned(ItemsForm(request.GET))
     lines, findings, runs = reports.lines(job), reports.findings(job), reports.run_states(job)
     counts: Counter[str] = Counter()
     for line in lines:

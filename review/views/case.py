@@ -22,7 +22,7 @@ from review.casework.timeline import Moment, timeline
 from review.models import Case
 from review.options import ACTIONS, Desk, roles_for
 from review.views.guards import requires
-from review.views.run import acted, unchanged
+from review.views.shortcuts import acted, unchanged
 
 NOT_NEWS = (EventKind.LOOKUP_ASKED, EventKind.RETRY_ASKED, EventKind.ESCALATED)
 

@@ -24,6 +24,7 @@ from review import decision_record as record
 from review import drills as sheets
 from review.policies.outline import Outline
 from review.views.guards import requires
+from review.views.shortcuts import version_or_404
 
 EARLIER_SHOWN = 20
 
@@ -45,13 +46,13 @@ class RealDrillForm(forms.Form):
 @requires(*STAFF)
 @require_safe
 def drills(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    return _drills_page(request, _version(name, version))
+    return _drills_page(request, version_or_404(name, version))
 
 
 @requires(*STAFF)
 @require_safe
 def sheet(request: ActorRequest, name: str, version: int, pk: int) -> HttpResponse:
-    policy = _version(name, version)
+    policy = version_or_404(name, version)
     context = {"version": policy, "sheet": get_object_or_404(policy.drill_sheets, pk=pk), "drills": [*Drill]}
     return render(request, "drills/sheet.html" if request.htmx else "drills/earlier.html", context)
 
@@ -59,7 +60,7 @@ def sheet(request: ActorRequest, name: str, version: int, pk: int) -> HttpRespon
 @requires(Role.ADMIN, Role.OPERATOR)
 @require_POST
 def simulate(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    sheets.simulate(request.actor, _version(name, version))
+    sheets.simulate(request.actor, version_or_404(name, version))
     messages.success(request, "The simulated drill has run. No participant was called.")
     return redirect("drills", name, version)
 
@@ -67,7 +68,7 @@ def simulate(request: ActorRequest, name: str, version: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def run_for_real(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    policy, form = _version(name, version), RealDrillForm(request.POST)
+    policy, form = version_or_404(name, version), RealDrillForm(request.POST)
     if form.is_valid():
         try:
             sample = parse_input(form.cleaned_data["sample"].encode())
@@ -83,14 +84,14 @@ def run_for_real(request: ActorRequest, name: str, version: int) -> HttpResponse
 @requires(*MAY_STOP)
 @require_POST
 def stop(request: ActorRequest, name: str, version: int, pk: int) -> HttpResponse:
-    sheets.stop(request.actor, get_object_or_404(_version(name, version).drill_sheets, pk=pk))
+    sheets.stop(request.actor, get_object_or_404(version_or_404(name, version).drill_sheets, pk=pk))
     return redirect("drills", name, version)
 
 
 @requires(*STAFF)
 @require_safe
 def decision_record(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    policy = _version(name, version)
+    policy = version_or_404(name, version)
     context = {
         **_latest_sheets(policy),
         "outline": Outline.of(policy.spec, problems=[]),
@@ -99,10 +100,6 @@ def decision_record(request: ActorRequest, name: str, version: int) -> HttpRespo
         "constraints": [*record.constraints(policy.spec).items()],
     }
     return render(request, "drills/record.html", context)
-
-
-def _version(name: str, number: int) -> PolicyVersion:
-    return get_object_or_404(PolicyVersion.objects.select_related("workflow"), workflow=name, version=number)
 
 
 def _latest_sheets(version: PolicyVersion) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import STAFF
 from ledger.api.paging import paginate
-from ledger.api.problems import Problem
+from ledger.api.problems import Problem, faults_in
 from ledger.filters import AuditFilter, Period, RunFilter
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
 from ledger.policy.values import to_json
@@ -68,9 +68,7 @@ class FilterBar(forms.Form, Generic[Filter]):
         try:
             self.chosen = schema.model_validate(shown)
         except pydantic.ValidationError as error:
-            self.faults = [
-                (str(each["loc"][0]), each["msg"].removeprefix("Value error, ")) for each in error.errors()
-            ]
+            self.faults = faults_in(error)
         self.narrowed = any(shown.values())
 
         for name in sorted(shown, key=lambda name: name in Period.model_fields):

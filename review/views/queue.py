@@ -24,6 +24,7 @@ from review.models import BulkJob
 from review.models.bulk import BulkAction, JobState
 from review.options import roles_for
 from review.views.guards import requires
+from review.views.shortcuts import unchanged
 
 AGES = ["5m", "15m", "1h", "4h", "1d", "7d"]
 
@@ -68,7 +69,7 @@ def cases(request: ActorRequest) -> HttpResponse:
     revision, problem = queue.revision(), pulse.read().problem
     seen = f"{revision}{'-troubled' if problem else ''}"
     if request.htmx and request.GET.get("seen") == seen:
-        return HttpResponse(status=204)
+        return unchanged()
 
     chosen = filter_of(request)
     # The page's links are made from the query, and should not carry these on.

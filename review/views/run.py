@@ -18,15 +18,7 @@ from review.casework.dossier import Dossier, stamp
 from review.casework.forms import CancelForm
 from review.casework.timeline import GLIMPSE_CHARS, Message, timeline
 from review.views.guards import requires
-
-
-def unchanged() -> HttpResponse:
-    return HttpResponse(status=204)
-
-
-def acted() -> HttpResponse:
-    """Closes the dialog, and has the page read itself again."""
-    return HttpResponse(status=204, headers={"HX-Trigger": "acted, close-dialog, refresh"})
+from review.views.shortcuts import acted, unchanged
 
 
 @requires(*EVERYONE)

@@ -24,6 +24,7 @@ from ledger.rules.states import ENDED, RunState
 from review.models import Case, Draft
 from review.policies.outline import Outline, what_if
 from review.views.guards import requires
+from review.views.shortcuts import version_or_404
 
 UNFINISHED = [state for state in RunState if state not in ENDED]
 
@@ -80,19 +81,19 @@ def history(request: ActorRequest, name: str) -> HttpResponse:
 @requires(*STAFF)
 @require_safe
 def version(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    return _version_page(request, _version(name, version))
+    return _version_page(request, version_or_404(name, version))
 
 
 @requires(*STAFF)
 @require_safe
 def version_what_if(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    return render(request, "workflows/what_if.html", {"what_if": what_if(_version(name, version).spec)})
+    return render(request, "workflows/what_if.html", {"what_if": what_if(version_or_404(name, version).spec)})
 
 
 @requires(*STAFF)
 @require_safe
 def export(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    source = _version(name, version).source
+    source = version_or_404(name, version).source
     audit.record(request.actor, "policy.export", target=name, data={"version": version})
     kind = "json" if is_json(source) else "yaml"
     disposition = content_disposition_header(as_attachment=True, filename=f"{name}-v{version}.{kind}")
@@ -102,7 +103,7 @@ def export(request: ActorRequest, name: str, version: int) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def revert(request: ActorRequest, name: str, version: int) -> HttpResponse:
-    old, form, status = _version(name, version), RevertForm(request.POST.copy()), 422
+    old, form, status = version_or_404(name, version), RevertForm(request.POST.copy()), 422
     if form.is_valid():
         reason = f"Back to version {version}: {form.cleaned_data['reason']}"
         try:
@@ -113,7 +114,7 @@ def revert(request: ActorRequest, name: str, version: int) -> HttpResponse:
             for problem in error.problems:
                 form.add_error(None, f"Version {version} no longer passes the checks: {problem}")
         except publishing.Outdated:
-            old, status = _version(name, version), 409
+            old, status = version_or_404(name, version), 409
             latest = old.workflow.policy
             assert latest
             form.data["based_on"] = latest.version  # type: ignore[index]
@@ -128,11 +129,6 @@ def revert(request: ActorRequest, name: str, version: int) -> HttpResponse:
             )
             return redirect("workflow", name)
     return _version_page(request, old, form, status=status)
-
-
-def _version(name: str, number: int) -> PolicyVersion:
-    versions = PolicyVersion.objects.select_related("workflow__policy")
-    return get_object_or_404(versions, workflow=name, version=number)
 
 
 def _unfinished() -> dict[UUID, list[tuple[str, int]]]:

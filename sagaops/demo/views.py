@@ -1,10 +1,8 @@
 from datetime import UTC, datetime
-from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,6 +14,7 @@ from ledger.models import Run
 from ledger.models.identifiers import fold
 from ledger.policy.limits import MAX_RUN_KEY_CHARS
 from review.views.guards import requires
+from review.views.shortcuts import cleaned
 from sagaops.demo import staging
 from sagaops.demo.stories import STORIES
 
@@ -40,14 +39,14 @@ def demo(request: ActorRequest) -> HttpResponse:
 @requires(Role.OPERATOR, Role.ADMIN)
 @require_POST
 def start(request: ActorRequest) -> HttpResponse:
-    run = staging.stage_one(request.actor, _cleaned(StartForm(request.POST))["story"])
+    run = staging.stage_one(request.actor, cleaned(StartForm(request.POST))["story"])
     return redirect(f"{reverse('demo-books')}?{urlencode({'key': run.key})}")
 
 
 @requires(Role.OPERATOR, Role.ADMIN)
 @require_POST
 def outage(request: ActorRequest) -> HttpResponse:
-    runs = staging.stage_outage(request.actor, _cleaned(OutageForm(request.POST))["size"])
+    runs = staging.stage_outage(request.actor, cleaned(OutageForm(request.POST))["size"])
     messages.success(request, f"Payments has stopped answering {len(runs)} runs. Their cases are on the way.")
     return redirect(f"{reverse('queue')}?view=groups")
 
@@ -62,9 +61,3 @@ def books(request: ActorRequest) -> HttpResponse:
         entry["at"] = datetime.fromtimestamp(entry["at"], UTC)
     template = "demo/books.html#books" if request.htmx else "demo/books.html"
     return render(request, template, {"key": run.key if run else key, "run": run, "books": found})
-
-
-def _cleaned(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        raise ValidationError(form.errors.as_data())
-    return form.cleaned_data

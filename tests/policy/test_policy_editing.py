@@ -38,9 +38,6 @@ def test_a_step_or_participant_moves_or_goes_with_its_comments():
     assert edit.move_step(CLEAN, 1, to=0) == spoiled(f"{RESERVE}\n{CHARGE}", f"{CHARGE}\n{RESERVE}")
     assert edit.remove_step(CLEAN, 0) == spoiled(RESERVE, "")
     assert edit.remove_participant(CLEAN, "stock") == spoiled(STOCK, "")
-    assert edit.move_participant(CLEAN, "stock", to=1) == spoiled(STOCK, "").replace(
-        "steps:", f"{STOCK}steps:"
-    )
 
 
 def test_a_step_is_added_where_it_is_asked_for():

@@ -17,7 +17,7 @@ from ledger.policy.schema import Policy
 from ledger.policy.values import BadInput, parse_input
 from ledger.rules.decisions import NotAllowed
 from ledger.simulator.drills import Sheet, Status, rehearse
-from sagaops.management.commands.policy import UNREADABLE, read_file
+from sagaops.management.arguments import MISUSE, read_file
 
 
 class Command(BaseCommand):
@@ -37,7 +37,7 @@ class Command(BaseCommand):
 
     def handle(self, *, file: Path, real: bool, sample: Path | None, **options: Any) -> None:
         if real != bool(sample):
-            raise CommandError("--real and --input go together.", returncode=UNREADABLE)
+            raise CommandError("--real and --input go together.", returncode=MISUSE)
         # A simulation calls nothing, so it asks nothing of this machine's hosts and variables.
         report = (publishing.check_here if real else check)(read_file(file))
         if not (policy := report.policy):
@@ -68,9 +68,9 @@ class Command(BaseCommand):
             sample = parse_input(read_file(path))
             real.check_ready(policy, sample)
         except BadInput as refusal:
-            raise CommandError(f"{path} cannot start a run: {refusal}", returncode=UNREADABLE) from None
+            raise CommandError(f"{path} cannot start a run: {refusal}", returncode=MISUSE) from None
         except NotAllowed as refusal:
-            raise CommandError(str(refusal), returncode=UNREADABLE) from None
+            raise CommandError(str(refusal), returncode=MISUSE) from None
 
         rehearsal = real.Rehearsal(policy, sample, stopping=stopping)
         name = rehearsal.ground.name

@@ -12,11 +12,8 @@ from ledger.access.audit import Actor
 from ledger.commands import publishing
 from ledger.models import PolicyVersion, Workflow
 from ledger.policy.conductor import CannotImport, import_conductor
-from ledger.policy.limits import MAX_POLICY_BYTES
 from ledger.policy.problems import PolicyError, Problem, excerpt, suggest
-
-# As for a wrong argument. A file that was read and found at fault exits with 1.
-UNREADABLE = 2
+from sagaops.management.arguments import MISUSE, read_file
 
 
 class Command(BaseCommand):
@@ -121,17 +118,6 @@ class Command(BaseCommand):
         self.stderr.write("\n".join(lines), style_func=str)
 
 
-def read_file(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_POLICY_BYTES + 1)
-    except OSError as error:
-        raise CommandError(f"Cannot read {path}: {error.strerror}.", returncode=UNREADABLE) from None
-    if len(content) > MAX_POLICY_BYTES:
-        raise CommandError(f"Cannot read {path}: it is larger than 1 MB.", returncode=UNREADABLE)
-    return content
-
-
 def _print_file(text: str) -> None:
     """A policy is UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(text.encode())
@@ -149,7 +135,7 @@ def _answers(option: str, pairs: list[tuple[str, str]]) -> dict[str, str]:
     answers: dict[str, str] = {}
     for theirs, ours in pairs:
         if answers.setdefault(theirs, ours) != ours:
-            raise CommandError(f"{option} gives two answers for {excerpt(theirs)}.", returncode=UNREADABLE)
+            raise CommandError(f"{option} gives two answers for {excerpt(theirs)}.", returncode=MISUSE)
     return answers
 
 

@@ -11,6 +11,7 @@ from review.integrity import packets
 from review.integrity.checkpoints import BadFile, CheckpointFile
 from review.integrity.replay import Finding
 from review.integrity.verifying import Verifier
+from sagaops.management.arguments import MISUSE
 
 
 class Command(BaseCommand):
@@ -32,7 +33,7 @@ class Command(BaseCommand):
             kept = CheckpointFile(against) if against else None
             count = self.check_packet(packets.read(packet), kept) if packet else self.check_ledger(kept)
         except BadFile as error:
-            raise CommandError(str(error), returncode=2) from None
+            raise CommandError(str(error), returncode=MISUSE) from None
         if count:
             raise CommandError(f"Found {count:,} alteration{pluralize(count)}.")
         self.stdout.write("No alteration was found.")
