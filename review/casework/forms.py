@@ -138,7 +138,7 @@ class SubjectForm(ActionForm):
     @property
     def operation(self) -> Operation | None:
         steps = self.file.desk.run.snapshot.steps
-        return self.chosen and steps[self.chosen.step].operation(self.chosen.terms.kind)
+        return steps[self.chosen.step].operation(self.chosen.terms.kind) if self.chosen else None
 
     @property
     def key(self) -> str:
