@@ -57,6 +57,7 @@ def typed(live_server, shop, tmp_path):
         (example,) = [block for block in blocks(page, "sh") if words in block]
         example = example.replace("http://127.0.0.1:8000", live_server.url)
         example = example.replace(".venv/bin", str(Path(sys.executable).parent))
+        example = example.replace("DATABASE_URL= ", "")  # The test's database stands in for the demo's.
         variables.update(more)
         script = ["bash", "-eo", "pipefail", "-c", example + then]
         with subprocess.Popen(script, cwd=ROOT, env=variables, stdout=subprocess.PIPE, text=True) as shell:
