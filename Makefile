@@ -22,13 +22,13 @@ else \
 fi
 endef
 
-.PHONY: demo test lint soak bench postgresql chromium redis
+.PHONY: demo test lint soak bench postgresql chromium redis curl
 .NOTPARALLEL:
 
 demo: .venv/.has-app postgresql
 	@exec $(BIN)/sagaops demo $(ARGS)
 
-test: lint postgresql chromium redis
+test: lint postgresql chromium redis curl
 	$(BIN)/pytest -n 2 $(ARGS)
 
 lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
@@ -70,3 +70,6 @@ chromium:
 
 redis:
 	$(call need,Redis,command -v redis-server >/dev/null,redis-server,redis)
+
+curl:
+	$(call need,curl,command -v curl >/dev/null,curl,curl)

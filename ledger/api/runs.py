@@ -38,7 +38,8 @@ class Waiting(Schema):
     wait: float = Field(0, ge=0, le=MAX_WAIT_SECONDS, description="Seconds to wait for an end or review.")
 
 
-class RunIn(Schema, extra="forbid"):
+# A batch holds a thousand of these, and a plain model costs a fraction of a Schema.
+class RunIn(pydantic.BaseModel, extra="forbid"):
     workflow: str
     key: str = Field(description="Your name for the run. It starts work once.")
     input: dict[str, Any] = {}
@@ -53,12 +54,12 @@ _BATCH = {"type": "object", "properties": {"runs": _RUNS}, "required": ["runs"]}
 BATCH_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": _BATCH}}}}
 
 
-class StepOut(Schema):
+class StepOut(pydantic.BaseModel):
     name: str
     state: StepState
 
 
-class RunOut(Schema):
+class RunOut(pydantic.BaseModel):
     id: UUID
     workflow: str
     key: str
@@ -71,7 +72,7 @@ class RunOut(Schema):
     ended_at: datetime | None
 
 
-class BatchItem(Schema):
+class BatchItem(pydantic.BaseModel):
     status: int = Field(description="What `POST /runs` would have answered.")
     run: RunOut | None = None
     problem: ProblemDocument | None = None

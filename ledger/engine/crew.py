@@ -26,9 +26,9 @@ logger = logging.getLogger(__name__)
 NEVER = float("inf")
 # Under a backlog, lanes that come free are refilled together: when this share is free, or after this long.
 REFILL_SHARE = 1 / 8
-REFILL_SECONDS = 0.02
+REFILL_SECONDS = 0.05
 # A backlog is announced to other workers no more often than this.
-RECRUIT_SECONDS = 0.25
+RECRUIT_SECONDS = 0.5
 
 
 class Crew:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -21,6 +21,7 @@ from ledger.rules.events import EventKind, Payload
 from ledger.rules.evidence import hear
 from ledger.rules.moves import Wait
 from ledger.rules.states import Verdict
+from ledger.rules.surroundings import Surroundings
 from ledger.rules.terms import Terms
 from ledger.stops.gates import Gates
 from ledger.store import Change, Lease, Loaded
@@ -68,6 +69,8 @@ class Driver:
         self.leased_until: datetime  # Set by `_lease_for`, which the rules call for each errand.
         # The last change that was offered to the database, and what is to follow it.
         self.offered: tuple[Change, Errand | Wait] | None = None
+        # The commit itself refuses a key that is taken, so a healthy run need not ask.
+        self._trusting = self._surroundings(key_is_taken=lambda participant, key: False)
 
     def drive(self) -> Wait:
         """Take the run as far as it goes, and say what it then waits for."""
@@ -78,6 +81,7 @@ class Driver:
             return result
         finally:
             release_connection()
+            del self._trusting  # It points back here, and a cycle would keep the run until a collection.
 
     def _call(self, errand: Errand) -> Outcome:
         # The deadline is taken first, so that a freeze after the check below still stops the call.
@@ -166,17 +170,10 @@ class Driver:
         return result
 
     def _decide(self, outcome: Outcome | None, *, locked: bool) -> tuple[Change, Errand | Wait]:
-        run, gates = self.run, self.equipment.gates
+        run = self.run
         if outcome:
             outcome.record_on(run)
-        around = surroundings_of(
-            run.row,
-            is_halted=partial(gates.is_halted, run.row.workflow_id),
-            take_turn=self._take_turn,
-            lease_for=self._lease_for,
-            # The commit itself refuses a key that is taken, so a healthy run need not ask.
-            **({} if locked else {"key_is_taken": lambda participant, key: False}),
-        )
+        around = self._surroundings() if locked else self._trusting
         result = advance(run.snapshot, run.policy, around, now=clock.now())
         then = Lease(self.leased_until) if isinstance(result, Errand) else result
         self.offered = store.stage(run, then), result
@@ -206,6 +203,13 @@ class Driver:
                 heard=outcome.reply.problem or f"{terms.system} answered {outcome.reply.status}",
             )
         store.commit([store.stage(run, break_down(run.snapshot, type(error).__name__, now))])
+
+    def _surroundings(self, **more: Any) -> Surroundings:
+        row = self.run.row
+        is_halted = partial(self.equipment.gates.is_halted, row.workflow_id)
+        return surroundings_of(
+            row, is_halted=is_halted, take_turn=self._take_turn, lease_for=self._lease_for, **more
+        )
 
     def _take_turn(self, terms: Terms, now: datetime) -> Wait | None:
         if self.equipment.stopping.is_set():

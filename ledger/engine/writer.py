@@ -12,6 +12,8 @@ from ledger.store import Change
 
 # Past this a batch saves little, and a failed one costs more to take apart.
 MAX_BATCH = 64
+# A change with more payload than this goes alone, which bounds the size of a statement.
+MAX_SHARED_BYTES = 64 * 1024
 # A statement costs as much as several changes, so a batch waits for more for as long as they keep coming
 # this close together. A run that is alone waits for nothing.
 GATHER_SECONDS = 0.002
@@ -31,7 +33,9 @@ class Writer:
 
     def commit(self, change: Change) -> bool:
         """Whether the change passed its fence. It returns only once the change is durable."""
-        if change.noteworthy:  # Its receivers may wait on locks, which must not hold up healthy runs.
+        size = sum(len(entry.sealed) for entry in change.entries if entry.sealed)
+        # A noteworthy change's receivers may wait on locks, which must not hold up healthy runs.
+        if change.noteworthy or size > MAX_SHARED_BYTES:
             return bool(store.commit([change]))
         release_connection()
         waiting = _Waiting(change)

@@ -12,10 +12,12 @@ from ledger.policy.values import to_json
 from ledger.rules.causes import UNKNOWNS
 from ledger.rules.events import Event, EventKind, Payload
 from ledger.rules.moves import Wait
+from ledger.rules.snapshot import Progress
 from ledger.rules.states import ENDED, RunState
 from ledger.store.loading import PROGRESS, STEP_RECORD, Loaded, StepRow
 
 Row = dict[str, Any]
+UNEVENTFUL = Progress()
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +90,8 @@ def stage(run: Loaded, then: Wait | Lease | None) -> Change:
         assert step.state == record.state, "a step's state changes only with an event"
         step.resource = Step.storable(record.resource)
         step.record = STEP_RECORD.dump_json(record, exclude_defaults=True).decode()
-    row.progress = PROGRESS.dump_json(snapshot.progress, exclude_defaults=True).decode()
+    if snapshot.progress != UNEVENTFUL or row.progress != "{}":
+        row.progress = PROGRESS.dump_json(snapshot.progress, exclude_defaults=True).decode()
     row.output_json = "null" if snapshot.output is None else to_json(snapshot.output)
     row.case_version = snapshot.version
 

@@ -37,7 +37,7 @@ PACKAGE_FOLDERS = (
 TUNING = {
     "listen_addresses": "",
     "max_connections": "200",
-    "shared_buffers": "32MB",
+    "shared_buffers": "256MB",
     "dynamic_shared_memory_type": "mmap",  # Containers give /dev/shm very little room.
     # Both would copy customer data into the server's log.
     "log_error_verbosity": "terse",

@@ -119,6 +119,8 @@ _database["OPTIONS"] = {
     "options": (
         "-c synchronous_commit=on "  # Whatever the server's default: an intent is durable before its call.
         "-c idle_in_transaction_session_timeout=30s "  # A frozen process must not keep its row locks.
+        # A prepared plan outlives the moment at which its table was small enough to scan.
+        "-c enable_seqscan=off "
         "-c jit=off " + _given.get("options", "")  # Compiling costs more than any query here.
     ).strip(),
     "server_side_binding": True,

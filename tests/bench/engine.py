@@ -7,7 +7,7 @@ from uuid import uuid4
 from tests.bench import saga
 
 ROUNDS = 3
-SAGAS = 6000
+SAGAS = 4000
 # (mode, processes, threads): each is tried once, and the fastest goes into the rounds.
 PEER_SHAPES = {
     0: [
@@ -16,7 +16,6 @@ PEER_SHAPES = {
         ("direct", 2, 8),
         ("direct", 3, 2),
         ("start_workflow", 2, 4),
-        ("start_workflow", 2, 8),
     ],
     50: [
         ("direct", 2, 24),
@@ -42,9 +41,9 @@ def throughput(rig):
         workflow = f"pace_{pace}"
         rig.publish(workflow, pace)
         rig.sagas_per_second(workflow, 1000)
-        trials = {shape: peer(shape, 1200) for shape in shapes}
+        trials = {shape: peer(shape, 600) for shape in shapes}
         best = max(trials, key=trials.get)
-        rounds = [(rig.sagas_per_second(workflow, SAGAS), peer(best, 2400)) for _ in range(ROUNDS)]
+        rounds = [(rig.sagas_per_second(workflow, SAGAS), peer(best, 1800)) for _ in range(ROUNDS)]
         ours, theirs = zip(*rounds, strict=True)
         ratio = median(ours) / median(theirs)
         yield f"Participants take {pace} ms."

@@ -13,10 +13,11 @@ from statistics import median, quantiles
 
 from tests.bench import originals
 from tests.bench.engine import ROUNDS, SAGAS, listed
-from tests.bench.rig import Client, megabytes_of
+from tests.bench.rig import Client, megabytes_of, rig_in
 from tests.fixtures.stack import MANAGE, wait_until
 
 SIZES = (100_000, 1_000_000)
+WARM_UP = 8  # Past the point at which PostgreSQL settles on a plan.
 SAMPLES = 40
 TABS = 20
 POLL_SECONDS = 5
@@ -81,18 +82,28 @@ def addresses(rig, browser, size):
     }
 
 
-def page_times(rig, size):
-    """The 95th percentile of each address, in ms."""
-    browser, times = rig.browser(), {}
-    for page, paths in addresses(rig, browser, size).items():
-        for name, path in paths.items():
-            samples = []
-            for _ in range(3 + SAMPLES):
-                began = time.monotonic()
-                get(browser, path)
-                samples.append(1000 * (time.monotonic() - began))
-            times[page, name] = quantiles(samples[3:], n=20)[-1]
-    return times
+def pages(empty):
+    """The sizes take turns, request by request, so a machine whose speed drifts treats them alike."""
+    with history(empty, SIZES[0]) as small, history(empty, SIZES[1]) as large:
+        browsers = small.browser(), large.browser()
+        paths = [addresses(*each) for each in zip((small, large), browsers, SIZES, strict=True)]
+        yield f"p95 in ms at {SIZES[0]:,} and {SIZES[1]:,} runs:"
+        for page, names in paths[0].items():
+            for name in names:
+                turns = [(browser, each[page][name]) for browser, each in zip(browsers, paths, strict=True)]
+                samples = [[milliseconds(*turn) for turn in turns] for _ in range(WARM_UP + SAMPLES)]
+                few, many = (p95(each[WARM_UP:]) for each in zip(*samples, strict=True))
+                yield f"  {page:<9}{name:<40}{few:6.1f}{many:7.1f}{many / few:6.2f} times"
+
+
+def milliseconds(browser, path):
+    began = time.monotonic()
+    get(browser, path)
+    return 1000 * (time.monotonic() - began)
+
+
+def p95(samples):
+    return quantiles(samples, n=20, method="inclusive")[-1]
 
 
 @contextmanager
@@ -128,7 +139,8 @@ def verify(rig):
     )
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return f"verify {time.monotonic() - began:.0f} s, peak {usage.ru_maxrss / 1024:.0f} MB"
+    seconds = f"{time.monotonic() - began:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of its own CPU)"
+    return f"verify {seconds}, peak {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def export(rig):
@@ -143,41 +155,49 @@ def export(rig):
     return f"export of {lines - 1:,} runs {seconds:.0f} s, web process {grown}"
 
 
-def grow(rig, first, last):
-    loader = [sys.executable, "-m", "tests.bench.history", str(first), str(last)]
+def grow(rig, size):
+    originals.make(rig)
+    loader = [sys.executable, "-m", "tests.bench.history", "0", str(size)]
     subprocess.run(loader, env=rig.stack.env, check=True)
     caught_up = """
         SELECT (SELECT entry_id FROM review_tallymark) = (SELECT max(id) FROM ledger_entry) AND NOT EXISTS (
             SELECT FROM review_case WHERE resolved_at IS NULL AND due_at < now() AND escalated_at IS NULL
         )
     """
-    wait_until(lambda: time.sleep(1) or rig.ask(caught_up), seconds=1200)
+    wait_until(lambda: time.sleep(1) or rig.ask(caught_up), seconds=3600)
     rig.database.execute("VACUUM ANALYZE")
     rig.database.execute("CHECKPOINT")
 
 
-def scale(rig):
-    originals.make(rig)
-    rig.publish("live", 0)
-    rig.sagas_per_second("live", 1000)
-    empty = [rig.sagas_per_second("live", SAGAS) for _ in range(ROUNDS)]
+@contextmanager
+def history(beside, size):
+    """An installation with that many runs. It is built once, and shared by the benchmarks that follow."""
+    folder = beside.stack.folder.with_name(f"history-{size}")
+    with rig_in(folder) as rig:
+        if not (folder / "built").exists():
+            grow(rig, size)
+            (folder / "built").touch()
+        yield rig
 
-    times = []
-    for first, size in zip((0, *SIZES), SIZES, strict=False):
-        began = time.monotonic()
-        grow(rig, first, size)
-        each = rig.ask("SELECT pg_database_size(current_database()) / count(*) FROM ledger_run")
-        yield f"{size:,} runs, loaded in {time.monotonic() - began:.0f} s, {each / 1024:.1f} kB a run"
-        times.append(page_times(rig, size))
-        yield f"  {verify(rig)}; {export(rig)}"
 
-    yield f"p95 in ms at {SIZES[0]:,} and {SIZES[1]:,} runs:"
-    for (page, name), small in times[0].items():
-        large = times[1][page, name]
-        yield f"  {page:<9}{name:<40}{small:6.1f}{large:7.1f}{large / small:6.2f} times"
+def crowded(empty):
+    with history(empty, SIZES[1]) as large:
+        for rig in (empty, large):
+            rig.publish("live", 0)
+            rig.sagas_per_second("live", 1000)
+        alone, watched = [], []
+        for _ in range(ROUNDS):
+            alone.append(empty.sagas_per_second("live", SAGAS))
+            with tabs_polling(large):
+                watched.append(large.sagas_per_second("live", SAGAS))
+    share = median(watched) / median(alone)
+    yield f"sagas/s when empty {listed(alone)}; with history and {TABS} tabs {listed(watched)}: {share:.0%}"
 
-    rig.sagas_per_second("live", 1000)
-    with tabs_polling(rig):
-        full = [rig.sagas_per_second("live", SAGAS) for _ in range(ROUNDS)]
-    share = median(full) / median(empty)
-    yield f"sagas/s when empty {listed(empty)}; with that history and {TABS} tabs {listed(full)}: {share:.0%}"
+
+def reading(empty):
+    for size in SIZES:
+        with history(empty, size) as rig:
+            each = rig.ask("SELECT pg_database_size(current_database()) / count(*) FROM ledger_run")
+            yield f"{size:,} runs, {each / 1024:.1f} kB on disk for each"
+            yield f"  {export(rig)}"
+            yield f"  {verify(rig)}"
