@@ -5,14 +5,20 @@ Every copy has its own ids, payloads, digests and hash chain, so `sagaops verify
     python -m tests.bench.history FIRST LAST     copies for those places, where 0 is now and 10,000 a day ago
 """
 
+import gc
 import json
 import os
+import random
+import re
 import sys
 from datetime import datetime, timedelta
 from multiprocessing import get_context
 from types import SimpleNamespace
+from uuid import UUID
 
 import django
+import orjson
+from psycopg.types.json import Jsonb
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "sagaops.settings"
 django.setup()
@@ -22,6 +28,7 @@ from django.db import connection, transaction  # noqa: E402
 from ledger import chain, clock  # noqa: E402
 from ledger.commands.starting import Order  # noqa: E402
 from ledger.models import Entry, OperationKey, Run, SearchTerm, Step  # noqa: E402
+from ledger.policy.render import default_key  # noqa: E402
 from review.models import Case  # noqa: E402
 from tests.bench.originals import key_for, original_for  # noqa: E402
 
@@ -35,61 +42,70 @@ def columns(model):
     return [field.attname for field in model._meta.concrete_fields if not (serial and field.attname == "id")]
 
 
+def varies(value):
+    marked = isinstance(value, str) and re.search(r'original-|R-|"case"', value, re.IGNORECASE)
+    return marked or isinstance(value, datetime | UUID)
+
+
 class Original:
     def __init__(self, run):
         self.run = run
-        self.rows = {
-            model: list(model.objects.filter(run=run).values(*columns(model))) for model in TABLES[2:]
-        }
-        self.rows[Run] = list(Run.objects.filter(id=run.id).values(*columns(Run)))
-        self.rows[Entry] = list(run.journal.order_by("seq").values(*columns(Entry)))
-        for entry in self.rows[Entry]:
+        found = {model: model.objects.filter(run=run) for model in TABLES[2:]}
+        found |= {Run: Run.objects.filter(id=run.id), Entry: run.journal.order_by("seq")}
+        rows = {model: list(found[model].values(*columns(model))) for model in TABLES}
+        self.data = [entry["data"] for entry in rows[Entry]]
+        for entry in rows[Entry]:
             entry["data"] = json.dumps(entry["data"])
-            entry["sealed"] = entry["sealed"] and entry["sealed"].decode("latin-1")
+            entry["sealed"] = entry["sealed"] and entry["sealed"][chain.SALT_BYTES :].decode()
+        self.input = json.loads(rows[Entry][0]["sealed"].partition("\n")[2])
+        self.cases = rows[Case]
+        self.participants = {step["name"]: step["participant"] for step in rows[Step]}
+        # Each row, with the columns that differ from copy to copy.
+        self.rows = {
+            model: [(row, [name for name, value in row.items() if varies(value)]) for row in rows[model]]
+            for model in TABLES
+        }
 
     def copy(self, place, now):
         """Rows by table."""
         key, created_at = key_for(place), now - (place + 1) * APART
-        shift, run_id = created_at - self.run.created_at, clock.id_at(created_at)
-        case_ids = {case["id"]: clock.id_at(case["opened_at"] + shift) for case in self.rows[Case]}
-        ids = {self.run.id: run_id, **case_ids}
-        words = {self.run.key: key, self.run.key.lower(): key.lower()}
-        words |= {str(old): str(new) for old, new in case_ids.items()}
+        shift = created_at - self.run.created_at
+        case_ids = {case["id"]: clock.id_at(case["opened_at"] + shift) for case in self.cases}
+        ids = {self.run.id: clock.id_at(created_at), **case_ids}
+        words = [(self.run.key, key), (self.run.key.lower(), key.lower()), ("R-", f"R-{place}-")]
+        words += [(str(old), str(new)) for old, new in case_ids.items()]
 
         def moved(value):
-            if isinstance(value, str):
-                for old, new in words.items():
+            if type(value) is str:
+                for old, new in words:
                     value = value.replace(old, new)
-                return value.replace("R-", f"R-{place}-")
-            if isinstance(value, datetime):
-                return value + shift
-            return ids.get(value, value)
+                return value
+            return value + shift if type(value) is datetime else ids.get(value, value)
 
         rows = {
-            model: [{name: moved(value) for name, value in row.items()} for row in self.rows[model]]
-            for model in TABLES
+            model: [row | {name: moved(row[name]) for name in names} for row, names in originals]
+            for model, originals in self.rows.items()
         }
         head = b""
-        for entry, original in zip(rows[Entry], self.rows[Entry], strict=True):
+        for entry, data in zip(rows[Entry], self.data, strict=True):
             if entry["sealed"]:
-                entry["sealed"] = os.urandom(chain.SALT_BYTES) + moved(
-                    original["sealed"][chain.SALT_BYTES :]
-                ).encode("latin-1")
+                entry["sealed"] = random.randbytes(chain.SALT_BYTES) + entry["sealed"].encode()
                 entry["digest"] = chain.digest(entry["sealed"])
-            link = SimpleNamespace(**entry | {"data": json.loads(entry["data"])})
+            link = SimpleNamespace(**entry)
+            link.data = orjson.loads(entry["data"]) if "key" in data or "case" in data else data
+            entry["data"] = Jsonb(entry["data"], dumps=str)
             entry["hash"] = head = chain.hash_after(head, link)
-        input = json.loads(chain.unseal(rows[Entry][0]["sealed"]).body)
-        rows[Run][0] |= {"head": head, "input_digest": Order(self.run.workflow_id, key, input).digest()}
-        steps = {step["name"]: step for step in rows[Step]}
+        digest = Order(self.run.workflow_id, key, self.input | {"order": key}).digest()
+        rows[Run][0] |= {"head": head, "input_digest": digest}
         for row in rows[OperationKey]:
-            step = steps[row["step"]]
-            sent = json.loads(step["record"])["do" if row["operation"] == "do" else "reverse"]["key"]
-            row |= OperationKey.identity(step["participant"], sent)
+            sent = default_key(self.run.workflow_id, key, row["step"], row["operation"])
+            row |= OperationKey.identity(self.participants[row["step"]], sent)
         return rows
 
 
 def load(places):
     now = Run.objects.get(workflow="orders", key="ORIGINAL-COMPLETED").created_at
+    gc.disable()  # Nothing here makes a cycle, and the rows are many.
     originals = {}
     rows = {model: [] for model in TABLES}
     for place in places:
@@ -101,7 +117,12 @@ def load(places):
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL synchronous_commit = off")
         for model in TABLES:
-            with cursor.copy(f"COPY {model._meta.db_table} ({', '.join(columns(model))}) FROM STDIN") as copy:
+            cursor.execute(f"SELECT {', '.join(columns(model))} FROM {model._meta.db_table} LIMIT 0")
+            types = [column.type_code for column in cursor.description]
+            with cursor.copy(
+                f"COPY {model._meta.db_table} ({', '.join(columns(model))}) FROM STDIN (FORMAT binary)"
+            ) as copy:
+                copy.set_types(types)
                 for row in rows[model]:
                     copy.write_row(tuple(row.values()))
 
