@@ -72,8 +72,7 @@ class Desk:
             return Option(f"The engine fails on this ({type(error).__name__}). The log has the details.")
 
     def needs_approval(self, action: str) -> bool:
-        """By the latest policy too, or a run on an old version would slip past a rule added since."""
-        guarded = {*self.run.policy.review.approve, *self.workflow.spec.review.approve}
+        guarded = self.run.row.needing_approval
         return action in guarded or (action == "resume" and "compensate" in guarded and self._resume_undoes())
 
     def _resume_undoes(self) -> bool:

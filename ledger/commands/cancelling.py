@@ -6,7 +6,9 @@ from ledger.access.audit import Actor
 from ledger.access.roles import Role
 from ledger.models import Run
 from ledger.rules import decisions
+from ledger.rules.decisions import NotAllowed
 from ledger.rules.events import Word
+from ledger.rules.states import RunState
 
 MAY_CANCEL = (Role.SERVICE, Role.OPERATOR)
 
@@ -14,8 +16,18 @@ MAY_CANCEL = (Role.SERVICE, Role.OPERATOR)
 def cancel(actor: Actor, run_id: UUID, *, reason: str) -> Run:
     """Rule 11. A second cancel changes nothing; a first one on an ended run raises NotAllowed."""
     with store.editing(run_id) as run:
+        by_person = bool(actor.user and actor.user.has_role(Role.OPERATOR))
+        if by_person and _would_compensate_unapproved(run):
+            raise NotAllowed(
+                "Undoing this run needs a second operator, so only its service can cancel it now."
+            )
         decisions.cancel(run.snapshot, run.policy, Word(actor.name, reason), clock.now())
-        if run.snapshot.events and actor.user and actor.user.has_role(Role.OPERATOR):
-            run.row.attended = True
+        run.row.attended |= by_person and bool(run.snapshot.events)
         audit.record(actor, "run.cancel", target=str(run.row), reason=reason, run_id=run_id)
     return run.row
+
+
+def _would_compensate_unapproved(run: store.Loaded) -> bool:
+    """In review a cancel only records a wish, and the action that follows waits for its approval."""
+    going = run.snapshot.state is RunState.RUNNING and not run.snapshot.progress.stop
+    return going and run.policy.on_cancel == "compensate" and "compensate" in run.row.needing_approval

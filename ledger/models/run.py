@@ -84,6 +84,11 @@ class Run(StateMachine):
         return json.loads(self.output_json)
 
     @property
+    def needing_approval(self) -> set[str]:
+        """By the latest policy too, or a run on an old version would slip past a rule added since."""
+        return {*self.spec.review.approve, *self.workflow.spec.review.approve}
+
+    @property
     def has_ended(self) -> bool:
         return self.state in ENDED
 

@@ -170,6 +170,14 @@ def test_a_cancel_and_a_resume_are_no_way_round_the_approval_of_compensating(
     assert person.do(forward, "resume")["state"] == "resolved"
 
 
+def test_nor_is_an_operators_cancel_of_a_run_that_has_left_review(shop, world, unsure, person, operator):
+    run = unsure(review={"approve": ["compensate"]})
+    person.do(run, "resume")
+    refused = api_as(operator).post(f"/runs/{run.id}/cancel", {"reason": "Refund it."})
+    assert (refused.status_code, shop.after_work(run).state) == (409, "completed")
+    assert not world.received("refund")
+
+
 @pytest.mark.parametrize("key", ["${input.order_id}-refund", "${steps.charge.id}-refund"])
 def test_a_preview_goes_past_a_call_that_needs_an_answer_still_to_come(
     shop, world, unsure, order, person, cancel, key
