@@ -29,7 +29,7 @@ demo: .venv/.has-app postgresql
 	@exec $(BIN)/sagaops demo $(ARGS)
 
 test: lint postgresql chromium redis curl
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
 lint: export DATABASE_URL =

@@ -4,6 +4,7 @@ A command that needs none says `needs_database = False`, or defines a method of 
 options. One that may change the schema of an outside database says `migrates = True`.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -30,8 +31,12 @@ BORROWED_WITHOUT_DATABASE = ("check", "diffsettings")
 BORROWED_FOR_ANY_SCHEMA = ("dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate")
 BORROWED = (*BORROWED_WITHOUT_DATABASE, *BORROWED_FOR_ANY_SCHEMA, "clearsessions", "shell")
 
+# At Python's 700, a third of each start goes on searching new modules for garbage.
+OBJECTS_BETWEEN_COLLECTIONS = 20_000
+
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     os.environ["DJANGO_SETTINGS_MODULE"] = "sagaops.settings"
     # Unwinds the stack, so that a private database is stopped on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))

@@ -18,9 +18,7 @@ def cancel(actor: Actor, run_id: UUID, *, reason: str) -> Run:
     with store.editing(run_id) as run:
         by_person = bool(actor.user and actor.user.has_role(Role.OPERATOR))
         if by_person and _would_compensate_unapproved(run):
-            raise NotAllowed(
-                "Undoing this run needs two operators, so only its service can cancel it."
-            )
+            raise NotAllowed("Undoing this run needs two operators, so only its service can cancel it.")
         decisions.cancel(run.snapshot, run.policy, Word(actor.name, reason), clock.now())
         run.row.attended |= by_person and bool(run.snapshot.events)
         audit.record(actor, "run.cancel", target=str(run.row), reason=reason, run_id=run_id)
