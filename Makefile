@@ -54,7 +54,7 @@ $(BIN)/pip:
 .venv/.has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Python packages into .venv"
 	@$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(if $(filter app,$*),,[$*])'
-	@touch $@
+	@touch $@ .venv/.has-app
 
 # The benchmark's peer gets an environment of its own.
 .venv/peer/.has-bench: pyproject.toml constraints.txt | $(BIN)/pip

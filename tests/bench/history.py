@@ -12,6 +12,7 @@ import random
 import re
 import sys
 from datetime import datetime, timedelta
+from functools import cache
 from multiprocessing import get_context
 from types import SimpleNamespace
 from uuid import UUID
@@ -103,16 +104,17 @@ class Original:
         return rows
 
 
+@cache
+def original(workflow, key):
+    return Original(Run.objects.get(workflow=workflow, key=key))
+
+
 def load(places):
     now = Run.objects.get(workflow="orders", key="ORIGINAL-COMPLETED").created_at
     gc.disable()  # Nothing here makes a cycle, and the rows are many.
-    originals = {}
     rows = {model: [] for model in TABLES}
     for place in places:
-        name = original_for(place)
-        if name not in originals:
-            originals[name] = Original(Run.objects.get(workflow=name[0], key=name[1]))
-        for model, copied in originals[name].copy(place, now).items():
+        for model, copied in original(*original_for(place)).copy(place, now).items():
             rows[model] += copied
     with transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET LOCAL synchronous_commit = off")
