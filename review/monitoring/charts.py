@@ -7,6 +7,7 @@ from dataclasses import dataclass
 # One unknown among thousands of successes must still be seen.
 THINNEST_PIXELS = 2
 GAP_SHARE = 0.24
+SPARK_PIXELS = 24
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,20 @@ class Chart:
     rules: list[tuple[float, int]]  # How far down, and the value there.
 
 
-def draw(columns: Sequence[Column], *, height: int, top: float | None = None) -> Chart:
-    """With no `top`, the scale ends on a round number and has rules."""
-    rules = []
-    if top is None:
-        tallest = max(sum(value for _, value in column.parts) for column in columns)
-        steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
-        step = next(step for step in steps if 4 * step >= tallest)
-        top = step * max(-(-tallest // step), 1)
-        rules = [(round(height * (1 - value / top), 1), value) for value in range(0, int(top) + 1, step)]
+@dataclass(frozen=True)
+class Spark:
+    tone: str
+    path: str
+    height: int = SPARK_PIXELS
+
+
+def draw(columns: Sequence[Column], *, height: int) -> Chart:
+    """The scale ends on a round number."""
+    tallest = max(sum(value for _, value in column.parts) for column in columns)
+    steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
+    step = next(step for step in steps if 4 * step >= tallest)
+    top = step * max(-(-tallest // step), 1)
+    rules = [(round(height * (1 - value / top), 1), value) for value in range(0, int(top) + 1, step)]
     share = 100 / len(columns)
     placed = [
         Placed(
@@ -59,11 +65,23 @@ def draw(columns: Sequence[Column], *, height: int, top: float | None = None) ->
             left=round(index * share, 3),
             x=round((index + GAP_SHARE / 2) * share, 3),
             middle=round((index + 0.5) * share, 3),
-            blocks=_stack(column, height, top or 1),
+            blocks=_stack(column, height, top),
         )
         for index, column in enumerate(columns)
     ]
     return Chart(height, round(share, 3), round(share * (1 - GAP_SHARE), 3), placed, rules)
+
+
+def spark(values: Sequence[float], *, tone: str, top: float) -> Spark:
+    """A small chart as one path, 100 wide. A page has dozens, and an element for each column is slow."""
+    share = 100 / len(values)
+    columns = (
+        f"M{(index + GAP_SHARE / 2) * share:.2f} {SPARK_PIXELS}h{share * (1 - GAP_SHARE):.2f}"
+        f"v-{max(SPARK_PIXELS * value / top, THINNEST_PIXELS):.1f}h-{share * (1 - GAP_SHARE):.2f}z"
+        for index, value in enumerate(values)
+        if value > 0
+    )
+    return Spark(tone, "".join(columns))
 
 
 def _stack(column: Column, height: int, top: float) -> list[Block]:

@@ -17,7 +17,7 @@ from ledger.models import Participant, Workflow
 from ledger.policy.durations import humanize
 from ledger.rules.causes import UNKNOWNS, CauseKind
 from review.models import Case
-from review.monitoring.charts import Chart, Column, draw
+from review.monitoring.charts import Chart, Column, draw, spark
 from review.monitoring.figures import OUTCOMES, UNDER_WAY, Figures, Histogram, Period, Runs
 from review.monitoring.tallies import DAY, HOUR, LATENCY_BOUNDS, MINUTE, RESOLUTION_BOUNDS
 from review.states import LOOKS, Look
@@ -203,16 +203,16 @@ class Dashboard:
     def _participant(self, participant: Participant, open_cases: int, worst: float) -> dict[str, Any]:
         name, figures = participant.name, self.figures
         latency = figures.latency_of[name]
-        shares = [Column([("unknown", figures.calls_at[name, at].unknown_share)]) for at in figures.starts]
-        spread = [Column([("active", latency.counts[bound])]) for bound in (*LATENCY_BOUNDS, math.inf)]
+        shares = [figures.calls_at[name, at].unknown_share for at in figures.starts]
+        spread = [latency.counts[bound] for bound in (*LATENCY_BOUNDS, math.inf)]
         return {
             "participant": participant,
             "calls": figures.calls_to[name],
             "runs_href": address("runs", participant=name, since=self.since),
             "unknowns_href": address("runs", participant=name, step_state="unknown", since=self.since),
-            "unknowns_chart": draw(shares, height=24, top=worst),
+            "unknowns_chart": spark(shares, tone="unknown", top=worst),
             "median": within(latency, 0.5, LATENCY_BOUNDS),
             "most": within(latency, 0.95, LATENCY_BOUNDS),
-            "latency_chart": draw(spread, height=24, top=max(latency.counts.values(), default=0)),
+            "latency_chart": spark(spread, tone="active", top=max(spread)),
             "cases": Figure(open_cases, address("queue", tab="open", participant=name)),
         }

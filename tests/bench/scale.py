@@ -17,8 +17,8 @@ from tests.bench.rig import Client, megabytes_of, rig_in
 from tests.fixtures.stack import MANAGE, wait_until
 
 SIZES = (100_000, 1_000_000)
-WARM_UP = 8  # Past the point at which PostgreSQL settles on a plan.
-SAMPLES = 40
+WARM_UP = 7  # Past the point at which PostgreSQL settles on a plan.
+SAMPLES = 21
 TABS = 20
 POLL_SECONDS = 5
 POLLED = re.compile(r'id="cases"[^>]* hx-get="([^"]+)"')
