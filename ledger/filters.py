@@ -6,7 +6,7 @@ Each filter walks one index in order, so a page costs the same whether its match
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
@@ -14,15 +14,23 @@ from django.db.models import BooleanField, F, Func, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Cast
 from django.db.models.lookups import IsNull
 from django.utils import timezone
-from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, WithJsonSchema, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    ValidationError,
+    WithJsonSchema,
+    model_validator,
+)
 
 from ledger import clock
 from ledger.access.models import AuditEntry
-from ledger.api.paging import DEFAULT_LIMIT, NOT_A_CURSOR, Page, paginate
-from ledger.api.problems import Problem
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
 from ledger.models.step import ROUTINE
+from ledger.paging import DEFAULT_LIMIT, BadCursor, Page, paginate
 from ledger.policy.limits import MAX_COUNT
+from ledger.policy.values import BadInput
 from ledger.rules.states import ENDED, RunState, StepState
 
 _any_case = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
@@ -44,7 +52,18 @@ def _moment(days_later: int) -> BeforeValidator:
     return BeforeValidator(read)
 
 
-class Period(BaseModel):
+class Filter(BaseModel):
+    @classmethod
+    def read(cls, given: dict[str, Any]) -> Self:
+        """Raises BadInput, which names each field at fault."""
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            faults = [(str(each["loc"][0]), each["msg"]) for each in error.errors()]
+            raise BadInput([(name, why.removeprefix("Value error, ")) for name, why in faults]) from None
+
+
+class Period(Filter):
     since: Annotated[datetime, _moment(0), WithJsonSchema({"type": "string"})] | None = Field(
         None, title="From", description="An ISO day or time. With no offset, it is UTC for a program."
     )
@@ -99,7 +118,7 @@ class RunFilter(Period):
         try:
             ends = [UUID(cursor)] if cursor else []
         except ValueError:
-            raise Problem.invalid(("cursor", NOT_A_CURSOR)) from None
+            raise BadCursor from None
         ends += [clock.first_id_at(self.until)] if self.until else []
         bounds = _given(lt=min(ends, default=None), gte=self.since and clock.first_id_at(self.since))
         ids = sorted(self._newest(bounds, limit + 1), reverse=True)[: limit + 1]

@@ -13,8 +13,8 @@ from django.utils.http import content_disposition_header
 from ledger import clock
 from ledger.access import audit
 from ledger.access.gate import ActorRequest
-from ledger.api.paging import MAX_LIMIT, Page
 from ledger.database import release_connection
+from ledger.paging import MAX_LIMIT, Page
 
 Row = dict[str, Any]
 

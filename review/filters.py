@@ -2,18 +2,15 @@
 
 from datetime import timedelta
 from enum import StrEnum
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 from uuid import UUID
 
-import pydantic
 from django.db.models import Q
-from django.http import QueryDict
-from ninja import Field
-from pydantic import BaseModel, BeforeValidator, WithJsonSchema
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
 from ledger import clock
 from ledger.access.models import User
-from ledger.api.problems import Problem, faults_in
+from ledger.filters import Filter
 from ledger.policy import durations
 from ledger.rules.causes import CauseKind
 from review.models import Case
@@ -45,7 +42,7 @@ class Tab(StrEnum):
         }[self]
 
 
-class CaseFilter(BaseModel):
+class CaseFilter(Filter):
     tab: Tab | None = Field(None, description="One of the queue's tabs.")
     state: CaseState | None = None
     open: bool | None = Field(None, description="True for every state but resolved.")
@@ -60,7 +57,7 @@ class CaseFilter(BaseModel):
     older_than: Age | None = Field(None, description="Since it was opened, such as `30m`.")
     younger_than: Age | None = None
 
-    @pydantic.model_validator(mode="before")
+    @model_validator(mode="before")
     @classmethod
     def _tidy(cls, given: Any) -> Any:
         """Letter case matters only in a key. Forms send empty fields, which only a strict filter keeps."""
@@ -72,13 +69,6 @@ class CaseFilter(BaseModel):
                 tidy[name] = value.strip() if name == "key" else value.strip().lower()
         strict = cls.model_config.get("extra") == "forbid"
         return {name: value for name, value in tidy.items() if strict or value != ""}
-
-    @classmethod
-    def from_query(cls, query: QueryDict) -> Self:
-        try:
-            return cls.model_validate(query.dict())
-        except pydantic.ValidationError as error:
-            raise Problem.invalid(*faults_in(error)) from None
 
     def cases(self, user: User) -> Cases:
         return self.cases_on_any_tab().filter(self.tab.condition(user) if self.tab else Q())

@@ -7,10 +7,10 @@ from typing import Literal
 from uuid import UUID
 
 from ledger import store
-from ledger.api.problems import Problem
 from ledger.models import OperationKey, Run, SearchTerm, Step
 from ledger.models.identifiers import fold
 from ledger.policy.expressions import leaves
+from ledger.policy.values import BadInput
 from ledger.redaction import Redactor
 from review.models import Case
 
@@ -60,7 +60,7 @@ class Results:
 
 def find(text: str) -> Results:
     if len(text) > MAX_QUERY_CHARS:
-        raise Problem.invalid(("q", f"Must be at most {MAX_QUERY_CHARS:,} characters"))
+        raise BadInput([("q", f"Must be at most {MAX_QUERY_CHARS:,} characters")])
     text = text.strip(_WRAPPING)
     hits: dict[UUID, Hit] = {}
     if fold(text):

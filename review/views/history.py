@@ -7,7 +7,6 @@ from datetime import date, datetime
 from functools import partial
 from typing import Any, Generic, TypeVar
 
-import pydantic
 from django import forms
 from django.conf import settings
 from django.db import connection
@@ -19,11 +18,10 @@ from django.views.decorators.http import require_safe
 from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import STAFF
-from ledger.api.paging import paginate
-from ledger.api.problems import Problem, faults_in
 from ledger.filters import AuditFilter, Period, RunFilter
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
-from ledger.policy.values import to_json
+from ledger.paging import paginate
+from ledger.policy.values import BadInput, to_json
 from ledger.rules.states import RunState, StepState
 from review.api import audit
 from review.exports import Row, export
@@ -57,18 +55,18 @@ class FilterBar(forms.Form, Generic[Filter]):
         self,
         schema: type[Filter],
         query: QueryDict,
-        choices: Mapping[str, Mapping[str, str]] = {},
+        choices: Mapping[str, Mapping[str, str]],
         *,
         by_day: bool = False,
     ) -> None:
         shown = {name: query.get(name, "").strip() for name in schema.model_fields}
         super().__init__(shown, label_suffix="")
         self.chosen: Filter | None = None
-        self.faults: list[tuple[str, str]] = []
+        faults = []
         try:
-            self.chosen = schema.model_validate(shown)
-        except pydantic.ValidationError as error:
-            self.faults = faults_in(error)
+            self.chosen = schema.read(shown)
+        except BadInput as refusal:
+            faults = refusal.problems
         self.narrowed = any(shown.values())
 
         for name in sorted(shown, key=lambda name: name in Period.model_fields):
@@ -86,13 +84,8 @@ class FilterBar(forms.Form, Generic[Filter]):
                 options = {"": "Any", **choices[name]}
                 options.setdefault(shown[name], shown[name])
                 self.fields[name].widget = forms.Select(choices=list(options.items()))
-        for name, message in self.faults:
+        for name, message in faults:
             self.add_error(name, f"{message}.")
-
-    def required(self) -> Filter:
-        if not self.chosen:
-            raise Problem.invalid(*self.faults)
-        return self.chosen
 
 
 def _as_input(given: str, local: datetime) -> tuple[str, str]:
@@ -139,7 +132,7 @@ def audit_log(request: ActorRequest) -> HttpResponse:
 @requires(*STAFF)
 @require_safe
 def export_runs(request: ActorRequest, format: str) -> StreamingHttpResponse:
-    chosen = FilterBar(RunFilter, request.GET).required()
+    chosen = RunFilter.read(request.GET.dict())
     filters = chosen.model_dump(exclude_none=True)
     return export(
         request,
@@ -155,7 +148,7 @@ def export_runs(request: ActorRequest, format: str) -> StreamingHttpResponse:
 @requires(*audit.MAY_AUDIT)
 @require_safe
 def export_audit_log(request: ActorRequest, format: str) -> StreamingHttpResponse:
-    chosen = FilterBar(AuditFilter, request.GET).required()
+    chosen = AuditFilter.read(request.GET.dict())
     columns, filters = list(audit.AuditEntryOut.model_fields), chosen.model_dump(exclude_none=True)
     return export(
         request, "audit", format, columns=columns, filters=filters, page=chosen.page, rows=audit.shown

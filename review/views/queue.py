@@ -15,8 +15,8 @@ from ledger import clock, pulse
 from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import EVERYONE, STAFF, Role
-from ledger.api.paging import paginate
 from ledger.models import Run, Workflow
+from ledger.paging import paginate
 from ledger.rules.causes import UNKNOWNS, CauseKind
 from review import queue, search
 from review.filters import CaseFilter, Tab
@@ -57,7 +57,7 @@ def queue_url(request: ActorRequest) -> str:
 
 
 def filter_of(request: ActorRequest) -> CaseFilter:
-    chosen = CaseFilter.from_query(request.GET)
+    chosen = CaseFilter.read(request.GET.dict())
     chosen.tab = chosen.tab or Tab.OPEN
     return chosen
 
