@@ -5,8 +5,7 @@ from typing import Annotated
 from ninja import Schema
 from pydantic import StringConstraints
 
-# Several pages of prose. It is stored twice, and shown whole.
-MAX_REASON_CHARS = 10_000
+from ledger.policy.limits import MAX_REASON_CHARS
 
 Words = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_REASON_CHARS)]
 Reason = Annotated[Words, StringConstraints(min_length=1)]

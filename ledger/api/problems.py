@@ -6,7 +6,6 @@ from http import HTTPStatus
 from json import JSONDecodeError
 from typing import Any
 
-import pydantic
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, ValidationError
 from django.db import DatabaseError, InterfaceError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, RawPostDataException
@@ -119,11 +118,6 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
             logger.error("The database is unavailable: %s", type(error.__cause__ or error).__name__)
             return Problem(503, "The database cannot be reached or written just now. Try again in a moment.")
     return None
-
-
-def faults_in(error: pydantic.ValidationError) -> list[tuple[str, str]]:
-    """Of a flat schema, such as a filter: (field, message) pairs."""
-    return [(str(each["loc"][0]), each["msg"].removeprefix("Value error, ")) for each in error.errors()]
 
 
 def answer_with_problems(api: NinjaAPI) -> None:

@@ -14,12 +14,13 @@ from ledger.access.gate import ActorRequest
 from ledger.access.roles import EVERYONE, Role
 from ledger.api.auth import allow
 from ledger.api.fields import Reasoned
-from ledger.api.paging import PageOf, Paging, paginate
+from ledger.api.paging import PageOf, Paging
 from ledger.api.problems import ProblemDocument, problem_for
 from ledger.commands import cancelling, starting
 from ledger.database import release_connection
 from ledger.filters import RunFilter
 from ledger.models import Run, Step
+from ledger.paging import paginate
 from ledger.policy.problems import dotted
 from ledger.policy.values import BadInput, decode_input, flawless
 from ledger.redaction import Redactor

@@ -8,9 +8,10 @@ from ledger.access.gate import ActorRequest
 from ledger.access.roles import EVERYONE, MAY_STOP, STAFF, Role
 from ledger.api.auth import allow
 from ledger.api.fields import Reasoned, Words
-from ledger.api.paging import Page, PageOf, Paging, paginate
+from ledger.api.paging import PageOf, Paging
 from ledger.commands import publishing
 from ledger.models import Participant, PolicyVersion, Workflow
+from ledger.paging import Page, paginate
 from ledger.stops import halts, pauses
 
 router = Router(tags=["workflows"])

@@ -10,9 +10,9 @@ from django.db import transaction
 from ledger import clock, store
 from ledger.access import audit
 from ledger.access.audit import Actor
-from ledger.api.fields import MAX_REASON_CHARS
 from ledger.duties import duty
 from ledger.models import Delivery, Run
+from ledger.policy.limits import MAX_REASON_CHARS
 from ledger.policy.values import BadInput
 from ledger.rules.decisions import NotAllowed
 from ledger.rules.events import Word

@@ -1,4 +1,4 @@
-"""Every limit on a policy, a run's input and a rendered call, with its reason."""
+"""Every limit on a policy, a run's input, a rendered call and a person's words, with its reason."""
 
 from datetime import timedelta
 
@@ -27,6 +27,8 @@ MAX_STEPS = 200
 # Names are parts of keys, URLs and table cells.
 MAX_NAME_CHARS = 63
 MAX_RUN_KEY_CHARS = 200
+# A reason, a note or evidence: several pages of prose. It is stored twice, and shown whole.
+MAX_REASON_CHARS = 10_000
 # Holds the default key of any run key once percent-encoded, and fits a PostgreSQL index entry.
 MAX_OPERATION_KEY_CHARS = 2600
 # Common servers refuse a longer line.

@@ -10,8 +10,9 @@ from ledger.access.gate import ActorRequest
 from ledger.access.roles import STAFF, Role
 from ledger.api.auth import allow
 from ledger.api.fields import Words
-from ledger.api.paging import Page, PageOf, Paging, paginate
+from ledger.api.paging import PageOf, Paging
 from ledger.api.problems import Problem
+from ledger.paging import Page, paginate
 from ledger.rules.states import RunState
 from review.bulk import jobs, previews, reports
 from review.bulk.reports import Finding

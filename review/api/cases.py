@@ -11,7 +11,8 @@ from ledger.access.gate import ActorRequest
 from ledger.access.roles import STAFF, Role
 from ledger.api.auth import allow
 from ledger.api.fields import Words
-from ledger.api.paging import PageOf, Paging, paginate
+from ledger.api.paging import PageOf, Paging
+from ledger.paging import paginate
 from ledger.policy.limits import MAX_COUNT
 from ledger.redaction import Redactor
 from ledger.rules.causes import CauseKind

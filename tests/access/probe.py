@@ -17,7 +17,8 @@ from ledger.access.models import User
 from ledger.access.roles import EVERYONE, STAFF, Role
 from ledger.api.auth import allow
 from ledger.api.base import Api
-from ledger.api.paging import PageOf, Paging, paginate
+from ledger.api.paging import PageOf, Paging
+from ledger.paging import paginate
 from ledger.policy.load import load
 from ledger.rules.decisions import NotAllowed
 from review.states import LOOKS
