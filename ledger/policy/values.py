@@ -27,6 +27,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 TOO_LARGE = 10**MAX_DIGITS
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
+_sorted_json = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 
 
 class BadInput(Exception):
@@ -183,7 +184,7 @@ def _validator(schema_json: str) -> Validator:
 
 def canonical(value: Any) -> bytes:
     """The same bytes for the same input, whatever its key order, and whether it says 1 or 1.0 (rule 12)."""
-    return json.dumps(_whole(value), sort_keys=True, separators=(",", ":")).encode()
+    return _sorted_json(_whole(value)).encode()
 
 
 def _whole(value: Any) -> Any:

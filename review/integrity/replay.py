@@ -80,7 +80,7 @@ class Replay:
     def read(self, link: Link) -> None:
         if link.seq != self.seq + 1:
             self.problems.append(f"Entry {self.seq + 1} is missing.")
-        elif chain.hash_after(self.head, link) != link.hash:
+        elif not _follows(self.head, link):
             self.problems.append(f"Entry {link.seq} does not match its hash.")
         self.seq, self.head, self.state = link.seq, link.hash, link.run_state
         self.ended_at = (self.ended_at or link.at) if link.run_state in ENDED else None
@@ -139,6 +139,13 @@ class Replay:
             else:
                 problems.append(f"Case {id} is {'not in the journal' if id in cases else 'gone'}.")
         return problems
+
+
+def _follows(head: bytes, link: Link) -> bool:
+    try:
+        return chain.hash_after(head, link) == link.hash
+    except TypeError:  # It holds a value that could never have been written, such as a huge integer.
+        return False
 
 
 def differences(what: str, claimed: Mapping[str, Any], vouched: Mapping[str, Any]) -> Iterator[str]:

@@ -3,13 +3,14 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
 import orjson
 from django.db import connection, transaction
-from psycopg.rows import dict_row, tuple_row
+from psycopg.rows import RowFactory, args_row, dict_row, tuple_row
+from psycopg.types.json import set_json_loads
 
 from ledger import chain
 from ledger.commands.starting import Order
@@ -31,8 +32,8 @@ _RUNS = """
 """
 # The database hashes the payloads, so that only inputs have to travel.
 _ENTRIES = """
-    SELECT run_id::text, seq, at, kind, step, operation, actor, run_state, step_state, data::text, digest,
-        hash, CASE WHEN sealed IS NOT NULL THEN sha256(sealed) END, CASE WHEN seq = 1 THEN sealed END
+    SELECT run_id::text, seq, at, kind, step, operation, actor, run_state, step_state, data, digest, hash,
+        CASE WHEN sealed IS NOT NULL THEN sha256(sealed) END, CASE WHEN seq = 1 THEN sealed END
     FROM ledger_entry entry WHERE entry.run_id BETWEEN %s::uuid AND %s::uuid ORDER BY entry.run_id, seq
 """
 _STEPS = (
@@ -51,14 +52,20 @@ class Batch:
     findings: list[Finding]
 
 
+@dataclass(slots=True)
+class StoredEntry(Link):
+    digest_now: bytes | None  # Of the payload that it holds today.
+    sealed_input: bytes | None
+
+
+@dataclass(slots=True)
 class Stored:
     """All that the database holds under one run's id. Any part of it may be missing."""
 
-    def __init__(self) -> None:
-        self.row: dict[str, Any] | None = None
-        self.entries: list[tuple[Any, ...]] = []
-        self.steps: list[tuple[str, str, str, str]] = []
-        self.cases: dict[str, dict[str, Any]] = {}
+    row: dict[str, Any] | None = None
+    entries: list[StoredEntry] = field(default_factory=list)
+    steps: list[tuple[str, str, str]] = field(default_factory=list)  # Name, state and record.
+    cases: dict[str, dict[str, Any]] = field(default_factory=dict)
 
 
 def check_runs() -> Iterator[Batch]:
@@ -83,10 +90,10 @@ def _read_from(start: str) -> tuple[dict[str, Stored], Policies, str | None]:
         ids = start, str(UUID(int=UUID(following).int - 1)) if following else LAST
         for row in rows:
             found[row["id"]].row = row
-        for entry in _fetch(_ENTRIES, *ids):
-            found[entry[0]].entries.append(entry)
-        for step in _fetch(_STEPS, *ids):
-            found[step[0]].steps.append(step)
+        for entry in _fetch(_ENTRIES, *ids, shape=args_row(StoredEntry)):
+            found[entry.run_id].entries.append(entry)
+        for run_id, name, state, record in _fetch(_STEPS, *ids, shape=tuple_row):
+            found[run_id].steps.append((name, state, record))
         for case in _fetch(_CASES, *ids, shape=dict_row):
             found[case["run_id"]].cases[case["id"]] = case
         pinned = PolicyVersion.objects.filter(id__in={row["policy"] for row in rows})
@@ -96,8 +103,11 @@ def _read_from(start: str) -> tuple[dict[str, Stored], Policies, str | None]:
     return found, policies, following
 
 
-def _fetch(query: str, *params: object, shape: Any = tuple_row) -> list[Any]:
-    with connection.wrap_database_errors, connection.connection.cursor(row_factory=shape) as cursor:
+def _fetch(query: str, *params: object, shape: RowFactory[Any]) -> list[Any]:
+    # In binary, since Django reads a time from text in Python, at the cost of hashing its whole entry.
+    cursor = connection.connection.cursor(row_factory=shape, binary=True)
+    set_json_loads(orjson.loads, cursor)
+    with connection.wrap_database_errors, cursor:
         # Planned afresh, since only the ids tell how narrow the range is.
         return cursor.execute(query, params, prepare=False).fetchall()
 
@@ -105,11 +115,9 @@ def _fetch(query: str, *params: object, shape: Any = tuple_row) -> list[Any]:
 def _check(id: str, stored: Stored, policies: Policies) -> list[Finding]:
     replay, row = Replay(), stored.row
     for entry in stored.entries:
-        link = Link(*entry[:12])
-        link.data = orjson.loads(entry[9])
-        replay.read(link)
+        replay.read(entry)
     if row:
-        problems = replay.against(row, {name: state for _, name, state, _ in stored.steps}, stored.cases)
+        problems = replay.against(row, {name: state for name, state, _ in stored.steps}, stored.cases)
         if replay.seq:
             problems += _payloads(stored, replay)
             problems += _records(stored)
@@ -123,17 +131,17 @@ def _check(id: str, stored: Stored, policies: Policies) -> list[Finding]:
 
 def _payloads(stored: Stored, replay: Replay) -> Iterator[str]:
     for entry in stored.entries:
-        seq, digest, actual = entry[1], entry[10], entry[12]
-        if seq <= replay.erased_up_to:
-            if actual:
-                yield f"Entry {seq} has a payload, though it was erased."
-        elif actual != digest:
-            yield f"The payload of entry {seq} {'was altered' if actual else 'is gone, with no erasure'}."
+        if entry.seq <= replay.erased_up_to:
+            if entry.digest_now:
+                yield f"Entry {entry.seq} has a payload, though it was erased."
+        elif entry.digest_now != entry.digest:
+            how = "was altered" if entry.digest_now else "is gone, with no erasure"
+            yield f"The payload of entry {entry.seq} {how}."
 
 
 def _records(stored: Stored) -> Iterator[str]:
     """The engine acts on a step's record, of which its state is only a summary."""
-    for _, name, state, record in stored.steps:
+    for name, state, record in stored.steps:
         try:
             if (recorded := STEP_RECORD.validate_json(record).state) != state:
                 yield f"The {name} step is given as {state}, but its record says {recorded}."
@@ -141,7 +149,7 @@ def _records(stored: Stored) -> Iterator[str]:
             yield f"The record of the {name} step cannot be read."
 
 
-def _origin(row: dict[str, Any], first: tuple[Any, ...], replay: Replay, policies: Policies) -> Iterator[str]:
+def _origin(row: dict[str, Any], first: StoredEntry, replay: Replay, policies: Policies) -> Iterator[str]:
     workflow, version = policies.get(row["policy"], ("", 0))
     if workflow != replay.start.get("workflow") or (
         version != replay.repinned_to if replay.repinned_to else row["policy"] != replay.start.get("policy")
@@ -149,9 +157,9 @@ def _origin(row: dict[str, Any], first: tuple[Any, ...], replay: Replay, policie
         yield "It is not pinned to the policy that its journal names."
     if replay.attended and not row["attended"]:
         yield "It is given as untouched, but by the journal a person acted on it."
-    if (sealed := first[13]) and first[12] == first[10]:
+    if first.sealed_input and first.digest_now == first.digest:
         try:
-            order = Order(row["workflow"], row["key"], json.loads(chain.unseal(sealed).body))
+            order = Order(row["workflow"], row["key"], json.loads(chain.unseal(first.sealed_input).body))
             if order.digest() != row["input_digest"]:
                 yield "Its input digest is not that of its name and input."
         except ValueError:

@@ -90,9 +90,8 @@ class Verifier:
 
     def _checkpoints(self) -> Iterator[Finding]:
         last = getattr(checkpoints.latest(), "number", 0)
-        vouched = (
-            0  # The stored checkpoints up to this one are those of the file, and so are checked with it.
-        )
+        # The stored checkpoints up to this one are those of the file, and so are checked with it.
+        vouched = 0
         for seal, digest in self.against or ():
             yield from seal.findings()
             if vouched == seal.number - 1:

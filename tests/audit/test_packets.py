@@ -32,6 +32,7 @@ def test_the_api_s_packet_is_checked_with_no_database(settled, auditor, tmp_path
 
 EDITS = [
     (lambda packet: packet["journal"][2].update(actor="someone"), "Entry 3 does not match its hash"),
+    (lambda packet: packet["journal"][2]["data"].update(ms=10**30), "Entry 3 does not match its hash"),
     (lambda packet: packet["journal"].pop(), "state is given as completed"),
     (lambda packet: packet["steps"][1].update(state="compensated"), "charge step is given as compensated"),
     (lambda packet: packet["decisions"].pop(), "decisions are not those"),
