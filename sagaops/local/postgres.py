@@ -9,6 +9,7 @@ import fcntl
 import hashlib
 import os
 import pwd
+import re
 import shutil
 import signal
 import subprocess
@@ -56,7 +57,19 @@ def find_binaries(*, version: str = "") -> Path:
             "PostgreSQL is not installed: install version 15 or newer (apt install postgresql, or "
             "brew install postgresql@17), or set DATABASE_URL to use a server elsewhere."
         )
-    return next((folder for folder in folders if version in str(folder)), folders[0])
+    for folder in folders:
+        if not version or _version_of(folder) == version:
+            return folder
+    raise CommandError(
+        f"The private database was made by PostgreSQL {version}, which is no longer installed. "
+        "Install that version again, or convert the data with pg_upgrade."
+    )
+
+
+def _version_of(folder: Path) -> str:
+    """The major version, from words such as `postgres (PostgreSQL) 15.8`."""
+    said = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True, check=False)
+    return "".join(re.findall(r"\d+", said.stdout)[:1])
 
 
 def _try_lock(file: IO[str]) -> bool:
