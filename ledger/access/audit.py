@@ -6,9 +6,9 @@ Each entry hashes only itself, so writers never wait for one another. Checkpoint
 import getpass
 import hashlib
 import json
+import os
 import secrets
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 from uuid import UUID
 
@@ -16,6 +16,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection
 
 from ledger.access.models import AuditEntry, User
+from ledger.chain import EPOCH, MICROSECOND
 
 # The database appends its own time to the hashed content, which keeps an entry to one round trip.
 _INSERT = """
@@ -45,7 +46,10 @@ class Actor:
     @classmethod
     def shell(cls) -> Self:
         # No user name has a colon, so this never reads as an account.
-        return cls(f"shell:{getpass.getuser()}")
+        try:
+            return cls(f"shell:{getpass.getuser()}")
+        except (KeyError, OSError):  # A container may run under a number that has no name.
+            return cls(f"shell:{os.getuid()}")
 
 
 def record(
@@ -84,7 +88,7 @@ def entry_hash(entry: AuditEntry) -> str:
     content = _content(
         entry.actor, entry.token, entry.kind, entry.target, entry.run_id, entry.data, entry.reason_digest
     )
-    microseconds = (entry.at - datetime.fromtimestamp(0, UTC)) // timedelta(microseconds=1)
+    microseconds = (entry.at - EPOCH) // MICROSECOND
     return hashlib.sha256(f"{content}{microseconds}".encode()).hexdigest()
 
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from django.core.management import CommandError, call_command
 
@@ -25,6 +27,13 @@ def test_the_password_comes_from_the_environment_and_is_not_printed(monkeypatch,
     assert capsys.readouterr() == ("Added night-shift as operator.\n", "")
     [(actor, _, target)] = audited("user.add")
     assert (actor.partition(":")[0], target) == ("shell", "night-shift")
+
+
+def test_a_shell_user_with_no_name_is_audited_by_number(monkeypatch, audited):
+    monkeypatch.setattr(os, "environ", {})
+    monkeypatch.setattr(os, "getuid", lambda: 1_000_650_000)
+    call_command("adduser", "shop", "--role=service", "--token")
+    assert audited("user.add") == [("shell:1000650000", "user.add", "shop")]
 
 
 def test_a_weak_password_is_taken_with_a_warning(monkeypatch, capsys):
