@@ -100,8 +100,8 @@ def _take_turn(job_id: UUID) -> bool:
 
 def _still_allowed(job: BulkJob) -> bool:
     author = job.author
-    revoked = job.token and not author.tokens.filter(name=job.token, revoked_at=None).exists()
-    return author.is_active and author.has_role(*roles_for(job.action)) and not revoked
+    let_in = not job.token or any(token.state == "active" for token in author.tokens.filter(name=job.token))
+    return let_in and author.is_active and author.has_role(*roles_for(job.action))
 
 
 @transaction.atomic  # If the action is refused, the claim goes with it.

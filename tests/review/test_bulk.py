@@ -156,8 +156,9 @@ def test_anyone_on_duty_can_stop_a_job_but_only_its_author_can_start_it(
         lambda user: accounts.set_active(Actor.shell(), user, active=False),
         lambda user: accounts.set_roles(Actor.shell(), user, [Role.AUDITOR]),
         lambda user: tokens.revoke(Actor.shell(), user.tokens.get()),
+        lambda user: user.tokens.update(expires_at=user.created_at),
     ],
-    ids=["account", "role", "token"],
+    ids=["account", "role", "token", "expiry"],
 )
 def test_a_job_stops_when_its_author_loses_access(outage, bulk, operator, withdraw):
     outage.many(2)
