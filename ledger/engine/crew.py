@@ -4,6 +4,7 @@ A run is claimed only for a lane that is free, so no intent is ever committed ah
 """
 
 import logging
+import math
 import threading
 import time
 from collections import Counter
@@ -23,9 +24,11 @@ from ledger.sweep import EVERY, LOOK_AHEAD
 
 logger = logging.getLogger(__name__)
 
-NEVER = float("inf")
+NEVER = math.inf
+# The most of the lanes that one workflow can hold. Two can hang, and a third still gets all of its share.
+WORKFLOW_SHARE = 1 / 4
 # Under a backlog, lanes that come free are refilled together: when this share is free, or after this long.
-REFILL_SHARE = 1 / 8
+REFILL_SHARE = WORKFLOW_SHARE / 4
 REFILL_SECONDS = 0.05
 # A backlog is announced to other workers no more often than this.
 RECRUIT_SECONDS = 0.5
@@ -97,9 +100,8 @@ class Crew:
 
         with self._changed:
             free = self._size - self._busy.total()
-            # No workflow holds more lanes than it leaves free, so one that hangs cannot starve the others.
-            limit = (free + 1) // 2
-            quotas = {name: max((free - held + 1) // 2, 0) for name, held in self._busy.items() if held}
+            limit = self._room(0, free)
+            quotas = {name: self._room(held, free) for name, held in self._busy.items() if held}
             self._crowded = True  # A lane that comes free during the claim must not go unnoticed.
         now = clock.now()
         runs = store.claim(limit, until=now + settings.SAGAOPS_LEASE_MARGIN, quotas=quotas) if limit else []
@@ -121,6 +123,11 @@ class Crew:
             bell.ring()
         if not full and (due_at := store.next_due_at(after=now)):
             self._expect(due_at - clock.now())
+
+    def _room(self, held: int, free: int) -> int:
+        """The lanes that a workflow may add. It never holds more than it leaves free, so some always are."""
+        share = math.ceil(self._size * WORKFLOW_SHARE)
+        return max(min(share - held, (free - held + 1) // 2), 0)
 
     def _expect(self, wait: timedelta) -> None:
         if wait <= LOOK_AHEAD:

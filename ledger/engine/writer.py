@@ -52,7 +52,7 @@ class Writer:
     def _gather(self) -> list[_Waiting]:
         batch = [self._waiting.get()]
         # Half of the lanes, so that the other half has work to do while these are written.
-        wanted, seen = min(self._busy_lanes() // 2, MAX_BATCH), -1
+        wanted, seen = min(self._busy_lanes(), MAX_BATCH) // 2, -1
         while seen < (waiting := self._waiting.qsize()) < wanted - 1:
             seen = waiting
             time.sleep(GATHER_SECONDS)

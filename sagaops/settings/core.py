@@ -21,7 +21,7 @@ SAGAOPS_PARTICIPANT_HOSTS = [
 ]
 SAGAOPS_ACTIONS = environment.words("SAGAOPS_ACTIONS")
 SAGAOPS_LEASE_MARGIN = timedelta(seconds=environment.parsed("SAGAOPS_LEASE_MARGIN", _Amount, 10))
-SAGAOPS_LANES: int = environment.parsed("SAGAOPS_LANES", Annotated[int, Field(ge=1, le=4096)], 128)
+SAGAOPS_LANES: int = environment.parsed("SAGAOPS_LANES", Annotated[int, Field(ge=1, le=4096)], 256)
 SAGAOPS_CLAIM_IDLE = timedelta(seconds=environment.parsed("SAGAOPS_CLAIM_IDLE", _Amount, 30 * 60))
 _retention_days = environment.parsed("SAGAOPS_RETENTION", Annotated[float, Field(gt=0, le=36_500)], None)
 SAGAOPS_RETENTION = timedelta(days=_retention_days) if _retention_days else None

@@ -68,7 +68,7 @@ def test_settings_are_read_as_people_type_them(read_settings):
     assert settings["SAGAOPS_PARTICIPANT_HOSTS"] == ["pay.example.com", "stock:8443"]
     assert settings["SAGAOPS_LEASE_MARGIN"] == timedelta(milliseconds=500)
     assert settings["SAGAOPS_RETENTION"] == timedelta(days=90)
-    assert settings["SAGAOPS_LANES"] == 128
+    assert settings["SAGAOPS_LANES"] == 256
     assert settings["ALLOWED_HOSTS"][0] == "[::1]"
 
 

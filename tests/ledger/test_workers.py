@@ -3,6 +3,7 @@
 import json
 import time
 from bisect import bisect_left
+from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from signal import SIGCONT, SIGKILL, SIGSTOP
@@ -182,10 +183,26 @@ def test_a_run_on_which_the_engine_raises_becomes_a_case_and_the_others_go_on(st
     stack.wait_for_log("worker", "ZeroDivisionError")
 
 
+def test_workflows_that_hang_hold_their_share_of_the_lanes_and_no_more(stack, shop, world, order):
+    for name in ("first", "second", "healthy"):
+        shop.publish(order, workflow=name)
+    for name in ("first", "second"):
+        for number in range(5):
+            world.on("reserve", ref=f"{name}-{number}").hang()
+            shop.start(name, f"{name}-{number}", like="order")
+    stack.env["SAGAOPS_LANES"] = "8"
+    stack.start("worker", "scheduler")
+    world.wait_for("reserve", times=4)
+
+    reaches(shop.start("healthy", "ORD-1", like="order"), "completed")
+    hanging = Counter(request.ref.partition("-")[0] for request in world.received("reserve"))
+    assert hanging == {"first": 2, "second": 2, "ORD": 1}
+
+
 def test_a_rate_holds_across_two_workers(stack, shop, world, order):
     order["participants"]["stock"]["rate"] = "20/s"
     shop.publish(order, steps=order["steps"][:1], output=None)
-    stack.env["SAGAOPS_LANES"] = "4"
+    stack.env["SAGAOPS_LANES"] = "8"
     stack.start("worker-1", "worker-2", "scheduler")
     with transaction.atomic():
         runs = [shop.start("order", f"ORD-{number}") for number in range(50)]
