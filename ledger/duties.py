@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from typing import TypeVar
 
@@ -25,13 +26,20 @@ def duty(*, every: timedelta) -> Callable[[Duty], Duty]:
     return register
 
 
-def run_forever(stop: threading.Event) -> None:
-    """A thread for each duty, so that a slow one never holds up the sweep."""
+@contextmanager
+def running() -> Iterator[None]:
+    """Be a scheduler for the block. Each duty has a thread, so that a slow one never holds up the sweep."""
+    stop = threading.Event()
     threads = [threading.Thread(target=_repeat, args=(*each, stop)) for each in _duties.items()]
     for thread in threads:
         thread.start()
-    for thread in threads:
-        thread.join()
+    logger.info("Scheduler ready")
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
 
 
 def _repeat(run_once: Callable[[], object], every: timedelta, stop: threading.Event) -> None:

@@ -144,7 +144,7 @@ def rig_in(folder):
             "participants", [sys.executable, "-m", "tests.bench.participants", str(stack.participants_port)]
         )
         stack.up()
-        stack.wait_for_log("up", "Worker ready", times=len(stack.children()) - 2)
+        stack.wait_for_log("up", "Worker ready", times=len(stack.children()) - 1)
         stack.wait_for("participants", lambda: is_listening("127.0.0.1", stack.participants_port))
         with psycopg.connect(stack.cluster.url(), autocommit=True) as database:
             rig = Rig(stack, database)

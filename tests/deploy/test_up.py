@@ -6,13 +6,14 @@ import socket
 import subprocess
 from contextlib import closing
 
+import psycopg
 import pytest
 from django.db import connection
 
 from sagaops.local.ports import is_listening
 from tests.fixtures.stack import Stack, wait_until
 
-CHILDREN = {"web", "worker-1", "scheduler"}
+CHILDREN = {"web", "worker-1"}
 
 
 def fetch(stack, path, *, method="GET", body=None, headers=None):
@@ -52,9 +53,12 @@ def test_up_keeps_its_data_and_its_children_through_every_kind_of_death(tmp_path
         assert first.keys() == CHILDREN
         for pid in (*first.values(), stack.cluster.pid):
             os.kill(pid, signal.SIGKILL)
-        stack.wait_for_log("up", " ready", times=4)
+        stack.wait_for_log("up", " ready", times=3)
         stack.wait_for("up", lambda: is_listening("127.0.0.1", stack.port))
         assert reads_the_database()
+        with psycopg.connect(stack.cluster.url(), autocommit=True) as database:
+            database.execute("DELETE FROM ledger_heartbeat")
+        stack.wait_for("up", lambda: fetch(stack, "/readyz").status == 200)
 
         second = stack.children()
         stack.signal("up", signal.SIGKILL)

@@ -1,4 +1,3 @@
-import logging
 import threading
 from typing import Any
 
@@ -7,8 +6,6 @@ from django.core.management import BaseCommand
 from ledger import duties
 from sagaops.local.supervisor import on_stop_signal
 
-logger = logging.getLogger(__name__)
-
 
 class Command(BaseCommand):
     help = "Wake workers for whatever has come due. Any number may run."
@@ -16,5 +13,5 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         stop = threading.Event()
         on_stop_signal(stop.set)
-        logger.info("Scheduler ready")
-        duties.run_forever(stop)
+        with duties.running():
+            stop.wait()

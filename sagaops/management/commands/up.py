@@ -5,8 +5,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandParser
-from django.db import connection
 
+from ledger import duties
+from ledger.database import release_connection
 from ledger.policy.limits import MAX_TIMEOUT
 from sagaops.local import ports
 from sagaops.local.postgres import Cluster
@@ -42,7 +43,6 @@ class Command(BaseCommand):
                 Child(f"worker-{n + 1}", sagaops("worker", "--skip-checks"))
                 for n in range(options["workers"])
             ),
-            Child("scheduler", sagaops("scheduler", "--skip-checks")),
         ]
 
     def child_environment(self) -> dict[str, str]:
@@ -65,16 +65,15 @@ class Command(BaseCommand):
                 f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
             )
         self.prepare(options)
-        connection.close()
-        connection.close_pool()  # type: ignore[attr-defined]
+        release_connection()
 
         stop = threading.Event()
         on_stop_signal(stop.set)
         cluster = Cluster(settings.SAGAOPS_HOME)
         announced = False
-        with Supervisor(
-            self.children(options), environment=self.child_environment(), grace=GRACE
-        ) as supervisor:
+        supervisor = Supervisor(self.children(options), environment=self.child_environment(), grace=GRACE)
+        # This process has the app loaded and little to do, so a scheduler here costs almost no memory.
+        with supervisor, duties.running():
             while not stop.wait(WATCH_SECONDS):
                 if settings.SAGAOPS_PRIVATE_DATABASE and not cluster.is_alive():
                     cluster.start()
