@@ -4,6 +4,7 @@ import difflib
 import json
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cache, lru_cache
 from typing import Any
 
 from django import forms, template
@@ -34,6 +35,7 @@ _UNITS = [("d", 86400), ("h", 3600), ("min", 60), ("s", 1)]
 
 
 @register.simple_tag
+@cache
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="#i-{}"/></svg>', name)
 
@@ -44,6 +46,7 @@ def look(state: str) -> Look:
 
 
 @register.simple_tag
+@lru_cache
 def badge(state: str, label: str = "") -> SafeString:
     """A run's, step's or case's state. `label` is the business's own word for it."""
     word, tone, shape = LOOKS[state]
@@ -53,19 +56,27 @@ def badge(state: str, label: str = "") -> SafeString:
 
 
 @register.simple_tag
+@lru_cache(maxsize=1024)
+def outcome(step: str, state: str) -> SafeString:
+    """A step's name, in its state's colour and shape."""
+    word, tone, shape = LOOKS[state]
+    markup = '<span class="tone-{0}" title="{1}">{2}{3}<span class="sr-only">: {1}</span></span>'
+    return format_html(markup, tone, word, icon(shape), step)
+
+
+@register.simple_tag
 def pill(text: str, tone: str = "idle", shape: str = "") -> SafeString:
     return format_html('<span class="badge tone-{}">{}{}</span>', tone, icon(shape) if shape else "", text)
 
 
-@register.simple_tag
-def copy(text: object, label: str = "Copy") -> SafeString:
-    button = '<button type="button" class="copy" data-copy="{0}" aria-label="{1}" title="{1}">{2}{3}</button>'
-    return format_html(button, text, label, icon("copy"), icon("tick"))
+def _copy_button(text: object) -> SafeString:
+    button = '<button type="button" class="copy" data-copy="{}" aria-label="Copy" title="Copy">{}{}</button>'
+    return format_html(button, text, icon("copy"), icon("tick"))
 
 
 @register.simple_tag
 def ident(text: object) -> SafeString:
-    return format_html('<span class="ident"><code>{}</code>{}</span>', text, copy(text))
+    return format_html('<span class="ident"><code>{}</code>{}</span>', text, _copy_button(text))
 
 
 @register.filter
@@ -85,8 +96,8 @@ def when(moment: datetime | None) -> SafeString:
         return SafeString('<span class="muted">Never</span>')
     ahead = (moment - timezone.now()).total_seconds()
     words = "just now" if -5 < ahead < 1 else f"in {span(ahead)}" if ahead > 0 else f"{span(ahead)} ago"
-    return format_html(
-        '<time datetime="{}" title="{}" data-relative>{}</time>', moment.isoformat(), exact(moment), words
+    return SafeString(
+        f'<time datetime="{moment.isoformat()}" title="{exact(moment)}" data-relative>{words}</time>'
     )
 
 

@@ -1,31 +1,27 @@
 """Run history and the audit log, as pages and as exports."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from datetime import date, datetime
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from django import forms
 from django.conf import settings
 from django.db import connection
-from django.http import HttpResponse, QueryDict, StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
-from django.utils import timezone
 from django.views.decorators.http import require_safe
 
 from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import STAFF
-from ledger.filters import AuditFilter, Period, RunFilter
+from ledger.filters import AuditFilter, RunFilter
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
 from ledger.paging import paginate
-from ledger.policy.values import BadInput, to_json
+from ledger.policy.values import to_json
 from ledger.rules.states import RunState, StepState
 from review.api import audit
 from review.exports import Row, export
 from review.states import LOOKS
+from review.views.filter_bar import FilterBar, named
 from review.views.guards import requires
 from review.views.queue import filter_of
 
@@ -45,65 +41,16 @@ _KINDS = """
     SELECT kind FROM kinds WHERE kind > ''
 """
 
-Filter = TypeVar("Filter", bound=Period)
-
-
-class FilterBar(forms.Form, Generic[Filter]):
-    """Draws a filter and its errors. The filter's own schema reads it, as it does for the API."""
-
-    def __init__(
-        self,
-        schema: type[Filter],
-        query: QueryDict,
-        choices: Mapping[str, Mapping[str, str]],
-        *,
-        by_day: bool = False,
-    ) -> None:
-        shown = {name: query.get(name, "").strip() for name in schema.model_fields}
-        super().__init__(shown, label_suffix="")
-        self.chosen: Filter | None = None
-        faults = []
-        try:
-            self.chosen = schema.read(shown)
-        except BadInput as refusal:
-            faults = refusal.problems
-        self.narrowed = any(shown.values())
-
-        for name in sorted(shown, key=lambda name: name in Period.model_fields):
-            value, widget = getattr(self.chosen, name, None), forms.TextInput({"autocomplete": "off"})
-            if isinstance(value, datetime):
-                shown[name], kind = _as_input(shown[name], timezone.localtime(value))
-                widget = forms.TextInput({"type": kind, "step": 1})
-            elif name in Period.model_fields and not shown[name]:
-                widget = forms.TextInput({"type": "date" if by_day else "datetime-local"})
-            elif value is not None:
-                shown[name] = str(value).lower() if isinstance(value, bool) else str(value)
-            label = schema.model_fields[name].title or name.capitalize()
-            self.fields[name] = forms.CharField(label=label, required=False, widget=widget)
-            if name in choices:
-                options = {"": "Any", **choices[name]}
-                options.setdefault(shown[name], shown[name])
-                self.fields[name].widget = forms.Select(choices=list(options.items()))
-        for name, message in faults:
-            self.add_error(name, f"{message}.")
-
-
-def _as_input(given: str, local: datetime) -> tuple[str, str]:
-    """A day stays a day, since a period that ends with it takes in all of it."""
-    with suppress(ValueError):
-        return date.fromisoformat(given).isoformat(), "date"
-    return local.replace(tzinfo=None).isoformat(timespec="seconds"), "datetime-local"
-
 
 @requires(*STAFF)
 @require_safe
 def runs(request: ActorRequest) -> HttpResponse:
     participants = RecoveryRule.objects.exclude(participant="").values_list("participant", flat=True)
     choices = {
-        "workflow": _named(Workflow.objects.values_list("name", flat=True)),
+        "workflow": named(Workflow.objects.values_list("name", flat=True)),
         "state": {"under_way": "Under way"} | {state.value: LOOKS[state].word for state in RunState},
         "step_state": {state.value: LOOKS[state].word for state in StepState},
-        "participant": _named(participants.order_by().distinct()),
+        "participant": named(participants.order_by().distinct()),
         "attended": {"true": "Yes", "false": "No"},
     }
     bar = FilterBar(RunFilter, request.GET, choices)
@@ -117,15 +64,14 @@ def runs(request: ActorRequest) -> HttpResponse:
 def audit_log(request: ActorRequest) -> HttpResponse:
     with connection.cursor() as cursor:
         cursor.execute(_KINDS)
-        kinds = _named(kind for (kind,) in cursor.fetchall())
+        kinds = named(kind for (kind,) in cursor.fetchall())
     bar = FilterBar(AuditFilter, request.GET, {"kind": kinds}, by_day=True)
-    bar.fields["actor"].widget.attrs["list"] = "actors"
-    if not bar.data["run"]:
-        del bar.fields["run"]  # Nobody types a run's id: its page links here.
+    bar.controls["actor"].choices = named(User.objects.values_list("username", flat=True))
+    if not bar.controls["run"].value:
+        del bar.controls["run"]  # Nobody types a run's id: its page links here.
     page = bar.chosen and bar.chosen.page(cursor=request.GET.get("cursor", ""))
-    actors = User.objects.values_list("username", flat=True)
     rows = [row | {"details": _details(row["data"])} for row in audit.shown(page.items if page else [])]
-    context = {"bar": bar, "page": page, "rows": rows, "actors": actors}
+    context = {"bar": bar, "page": page, "rows": rows}
     return render(request, "audit/log.html", context, status=200 if page else 422)
 
 
@@ -176,10 +122,6 @@ def _details(data: dict[str, Any]) -> list[str]:
         for name, value in data.items()
         if value is not None
     ]
-
-
-def _named(names: Iterable[str]) -> dict[str, str]:
-    return {name: name for name in sorted(names)}
 
 
 def _run_rows(runs: list[Run]) -> list[Row]:

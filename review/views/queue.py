@@ -3,9 +3,9 @@
 from typing import Any
 from urllib.parse import urlencode
 
-from django import forms
 from django.conf import settings
 from django.contrib import messages
+from django.forms.utils import pretty_name
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -23,32 +23,11 @@ from review.filters import CaseFilter, Tab
 from review.models import BulkJob
 from review.models.bulk import BulkAction, JobState
 from review.options import roles_for
+from review.views.filter_bar import Control, named
 from review.views.guards import requires
 from review.views.shortcuts import unchanged
 
-AGES = ["5m", "15m", "1h", "4h", "1d", "7d"]
-
-
-class FilterForm(forms.Form):
-    """Only draws the filters; `CaseFilter` reads them. The choices come from policies, not from a scan."""
-
-    def __init__(self, chosen: CaseFilter, operators: list[str]) -> None:
-        super().__init__(initial=chosen.criteria, label_suffix="")
-        policies = [workflow.spec for workflow in Workflow.objects.all()]
-        choices: dict[str, list[str]] = {
-            "workflow": sorted(policy.workflow for policy in policies),
-            "team": sorted({policy.review.team.strip().lower() for policy in policies} - {""}),
-            "participant": sorted({name for policy in policies for name in policy.participants}),
-            "step": sorted({name for policy in policies for name in policy.by_name}),
-            "cause": [*CauseKind],
-            "owner": operators,
-            "older_than": AGES,
-            "younger_than": AGES,
-        }
-        for name in choices | chosen.criteria:
-            values = dict.fromkeys([*choices.get(name, ()), self.initial.get(name)])
-            options = [(value, getattr(value, "label", value)) for value in values if value]
-            self.fields[name] = forms.ChoiceField(choices=[("", "Any"), *options], required=False)
+AGES = {age: age for age in ("5m", "15m", "1h", "4h", "1d", "7d")}
 
 
 def queue_url(request: ActorRequest) -> str:
@@ -79,7 +58,7 @@ def cases(request: ActorRequest) -> HttpResponse:
     if request.htmx:
         return render(request, "queue/cases.html", context)
     operators = list(User.objects.holding(Role.OPERATOR).values_list("username", flat=True))
-    context |= {"filters": FilterForm(chosen, operators), "operators": operators}
+    context |= {"controls": _controls(chosen, operators), "operators": operators}
     return render(request, "queue/queue.html", context)
 
 
@@ -110,6 +89,26 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         order = ("-resolved_at", "-id") if resolved else ("due_at", "id")
         context["page"] = paginate(chosen.cases(user).order_by(*order), cursor=request.GET.get("cursor", ""))
     return context
+
+
+def _controls(chosen: CaseFilter, operators: list[str]) -> list[Control]:
+    """The choices come from the policies, not from a scan of the cases."""
+    policies = [workflow.spec for workflow in Workflow.objects.all()]
+    menus = {
+        "workflow": named(policy.workflow for policy in policies),
+        "team": named({policy.review.team.strip().lower() for policy in policies} - {""}),
+        "participant": named(name for policy in policies for name in policy.participants),
+        "step": named(name for policy in policies for name in policy.by_name),
+        "cause": {kind.value: kind.label for kind in CauseKind},
+        "owner": named(operators),
+        "older_than": AGES,
+        "younger_than": AGES,
+    }
+    given = chosen.criteria
+    return [
+        Control(name, pretty_name(name), given.get(name, "")).offering(menus.get(name, {}))
+        for name in menus | given
+    ]
 
 
 @requires(Role.OPERATOR)
