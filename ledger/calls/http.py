@@ -116,9 +116,7 @@ class _Reader:
             while not self._complete:
                 self._feed(connection.read(deadline))
         finally:
-            del (
-                self._parser
-            )  # It points back here, and a cycle would hold the body until the next collection.
+            del self._parser  # It points back here, and a cycle would hold the body until a collection.
 
     def how_it_broke(self) -> str:
         return "the reply was cut off" if self._received else "the connection closed with no answer"
