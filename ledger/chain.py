@@ -8,13 +8,14 @@ from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from typing import Any, Protocol
 
+import orjson
+
 from ledger.rules.events import Payload
 
 SALT_BYTES = 16
 EPOCH = datetime.fromtimestamp(0, UTC)
 MICROSECOND = timedelta(microseconds=1)
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":")).encode
 _compact = json.JSONEncoder(separators=(",", ":")).encode
 
 _salts: deque[bytes] = deque()
@@ -74,4 +75,4 @@ def hash_after(previous: bytes, entry: Link) -> bytes:
         entry.data,
         entry.digest.hex() if entry.digest else "",
     ]
-    return sha256(previous + _canonical(content).encode()).digest()
+    return sha256(previous + orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).digest()

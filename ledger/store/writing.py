@@ -88,8 +88,11 @@ _COMMIT = f"""
     ), keys AS (
         INSERT INTO ledger_operationkey (term, digest, run_id, step, operation)
         -- An erased key has no term. One like it takes none either, and so still clashes with it.
-        SELECT coalesce((SELECT term FROM ledger_operationkey WHERE term = '' AND digest = new.digest), term),
-            digest, run_id, step, operation
+        -- The lock waits for an erasure that is under way.
+        SELECT coalesce((
+            SELECT term FROM ledger_operationkey
+            WHERE term IN ('', new.term) AND digest = new.digest FOR KEY SHARE
+        ), term), digest, run_id, step, operation
         FROM json_populate_recordset(NULL::ledger_operationkey, %(keys)s::json) AS new
         WHERE run_id IN (SELECT id FROM written)
     )
