@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.core.cache import cache
 from django.db.models import F
 from django.test import Client
 from django.utils import timezone
@@ -9,6 +10,7 @@ from django.utils import timezone
 from ledger.access import accounts
 from ledger.access.audit import Actor
 from ledger.access.models import AuditEntry
+from review import throttle
 from tests.access.stored import everything_stored
 from tests.fixtures.people import PASSWORD, signed_in
 
@@ -24,6 +26,13 @@ def sign_in(name="operator", password=PASSWORD, *, client=None, to="", **options
 
 def is_signed_in(client, **options):
     return client.get("/account", **options).status_code == 200
+
+
+@pytest.fixture(autouse=True)
+def forget_sign_ins():
+    cache.clear()
+    yield
+    cache.clear()
 
 
 @pytest.fixture
@@ -81,6 +90,22 @@ def test_five_wrong_passwords_lock_one_account_for_a_quarter_of_an_hour(operator
     assert sign_in("auditor").status_code == 302
     AccessAttempt.objects.update(attempt_time=F("attempt_time") - timedelta(minutes=16))
     assert sign_in().status_code == 302
+
+
+@pytest.mark.parametrize("proxied", [True, False])
+def test_one_address_gets_only_so_many_sign_ins(proxied, operator, settings, monkeypatch, audited):
+    monkeypatch.setattr(throttle, "SIGN_INS_A_MINUTE", 2)
+    settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if proxied else None
+
+    def coming_from(address, claimed):
+        through = {"HTTP_X_FORWARDED_FOR": f"{claimed}, {address}" if proxied else claimed}
+        return sign_in(claimed, "wrong", REMOTE_ADDR="127.0.0.1" if proxied else address, **through)
+
+    answers = [coming_from("192.0.2.1", f"192.0.2.{number}") for number in (7, 8, 9)]
+    assert [answer.status_code for answer in answers] == [200, 200, 429]
+    assert "Too many sign-ins" in answers[2].text
+    assert len(audited("session.failed")) == 2
+    assert coming_from("192.0.2.2", "192.0.2.1").status_code == 200
 
 
 def test_a_right_password_starts_the_count_again(operator):

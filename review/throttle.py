@@ -1,0 +1,32 @@
+"""A cap on sign-ins from one address. Each costs a slow hash, and an audit entry that stays for ever."""
+
+from collections.abc import Callable
+from functools import wraps
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from ninja.throttling import SimpleRateThrottle
+
+from ledger.api.problems import Problem
+
+# For each web process. Enough for a shift that arrives together from one office.
+SIGN_INS_A_MINUTE = 30
+
+View = Callable[[HttpRequest], HttpResponse]
+
+
+class ByAddress(SimpleRateThrottle):
+    def get_cache_key(self, request: HttpRequest) -> str:
+        # Only the last address is the proxy's word; with no proxy, the whole header is the caller's.
+        forwarded = request.headers.get("X-Forwarded-For", "") if settings.SECURE_PROXY_SSL_HEADER else ""
+        return f"sign-in:{forwarded.rpartition(',')[2].strip() or request.META['REMOTE_ADDR']}"
+
+
+def throttled(sign_in: View) -> View:
+    @wraps(sign_in)
+    def view(request: HttpRequest) -> HttpResponse:
+        if request.method == "POST" and not ByAddress(f"{SIGN_INS_A_MINUTE}/min").allow_request(request):
+            raise Problem(429, "Too many sign-ins have come from your address. Try again in a minute.")
+        return sign_in(request)
+
+    return view
