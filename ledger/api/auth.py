@@ -14,8 +14,11 @@ from ledger.access.roles import Role
 from ledger.api.problems import Problem
 
 
-class Allow(AuthBase):
-    """Admits a bearer token, or the console's session, whose user has one of the roles."""
+class BearerToken(AuthBase):
+    """Admits a bearer token, or the console's session, whose user has one of the roles.
+
+    The OpenAPI document calls its security scheme by this class's name.
+    """
 
     openapi_type = "http"
     openapi_scheme = "bearer"
@@ -29,8 +32,8 @@ class Allow(AuthBase):
         return admit(request, actor, sorted(self.roles))
 
 
-def allow(role: Role, /, *others: Role) -> Allow:
-    return Allow(frozenset((role, *others)))
+def allow(role: Role, /, *others: Role) -> BearerToken:
+    return BearerToken(frozenset((role, *others)))
 
 
 def undeclared(request: HttpRequest) -> None:

@@ -15,6 +15,7 @@ from ninja import errors as ninja_errors
 from ledger.access.gate import audit_denial
 from ledger.database import is_unavailable
 from ledger.policy.problems import PolicyError, Severity, dotted
+from ledger.policy.problems import Problem as PolicyProblem
 from ledger.policy.values import BadInput
 from ledger.rules.decisions import NotAllowed
 
@@ -89,7 +90,7 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
         case BadInput():
             return Problem.invalid(*((field or "body", message) for field, message in error.problems))
         case PolicyError():
-            return _bad_policy(error)
+            return Problem(422, str(error), errors=policy_faults(error.problems))
         case NotAllowed():
             return Problem(409, str(error))
         case ninja_errors.HttpError(__cause__=BadInput() as refusal):  # ninja wraps what the parser raises.
@@ -97,7 +98,9 @@ def problem_for(request: HttpRequest, error: BaseException | None) -> Problem | 
         case ninja_errors.HttpError():
             return Problem(error.status_code, error.message)
         case ninja_errors.ValidationError():
-            return Problem.invalid(*((_field(fault["loc"]), fault["msg"]) for fault in error.errors))
+            return Problem.invalid(
+                *((_field(each["loc"]), each["msg"].removeprefix("Value error, ")) for each in error.errors)
+            )
         case ValidationError():
             by_field = (
                 error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
@@ -130,14 +133,13 @@ def answer_with_problems(api: NinjaAPI) -> None:
         api.add_exception_handler(kind, handle)
 
 
-def _bad_policy(error: PolicyError) -> Problem:
-    errors = [
+def policy_faults(found: Sequence[PolicyProblem]) -> list[dict[str, Any]]:
+    return [
         FieldError(
             field=each.path, message=each.message, line=each.line, hint=each.hint, severity=each.severity
         ).model_dump()
-        for each in error.problems
+        for each in found
     ]
-    return Problem(422, str(error), errors=errors)
 
 
 def _denial(request: HttpRequest, why: str) -> Problem | None:

@@ -135,12 +135,12 @@ def list_runs(request: ActorRequest, filters: Query[RunFilter], paging: Query[Pa
     return {"items": _shown(request, page.items), "next": page.next}
 
 
-@router.get("/runs/{uuid:run_id}", auth=allow(*EVERYONE), response=RunOut)
+@router.get("/runs/{id:run_id}", auth=allow(*EVERYONE), response=RunOut)
 def get_run(request: ActorRequest, run_id: UUID, query: Query[Waiting]) -> dict[str, Any]:
     return _shown(request, [_awaited(get_object_or_404(Run, id=run_id), query.wait)])[0]
 
 
-@router.get("/runs/{uuid:run_id}/journal", auth=allow(*EVERYONE), response=PageOf[EntryOut])
+@router.get("/runs/{id:run_id}/journal", auth=allow(*EVERYONE), response=PageOf[EntryOut])
 def get_journal(request: ActorRequest, run_id: UUID, paging: Query[Paging]) -> dict[str, Any]:
     """Oldest first. Redacted fields are masked for every role but service."""
     run = get_object_or_404(Run, id=run_id)
@@ -160,7 +160,7 @@ def get_journal(request: ActorRequest, run_id: UUID, paging: Query[Paging]) -> d
     return {"items": items, "next": page.next}
 
 
-@router.post("/runs/{uuid:run_id}/cancel", auth=allow(*cancelling.MAY_CANCEL), response=RunOut)
+@router.post("/runs/{id:run_id}/cancel", auth=allow(*cancelling.MAY_CANCEL), response=RunOut)
 def cancel_run(request: ActorRequest, run_id: UUID, body: Reasoned) -> dict[str, Any]:
     """The call in flight is settled first. A second cancel changes nothing; on an ended run, 409."""
     run = get_object_or_404(Run, id=run_id)

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from codecs import BOM_UTF8
 from datetime import datetime
 
 from django.shortcuts import get_object_or_404
@@ -9,6 +9,7 @@ from ledger.access.roles import EVERYONE, MAY_STOP, STAFF, Role
 from ledger.api.auth import allow
 from ledger.api.fields import Reasoned, Words
 from ledger.api.paging import PageOf, Paging
+from ledger.api.problems import FieldError, Problem, policy_faults
 from ledger.commands import publishing
 from ledger.models import Participant, PolicyVersion, Workflow
 from ledger.paging import Page, paginate
@@ -41,15 +42,8 @@ class WorkflowOut(Schema):
     halt_reason: str
 
 
-class WarningOut(Schema):
-    path: str
-    line: int
-    message: str
-    hint: str
-
-
 class PublishedOut(WorkflowOut):
-    warnings: list[WarningOut]
+    warnings: list[FieldError]
 
 
 class VersionOut(Schema):
@@ -74,37 +68,39 @@ def list_workflows(request: ActorRequest, paging: Query[Paging]) -> Page[Workflo
     return paginate(workflows.order_by("name"), cursor=paging.cursor, limit=paging.limit)
 
 
-@router.get("/workflows/{name}", auth=allow(*EVERYONE), response=WorkflowOut)
+@router.get("/workflows/{name:name}", auth=allow(*EVERYONE), response=WorkflowOut)
 def get_workflow(request: ActorRequest, name: str) -> Workflow:
     return get_object_or_404(Workflow, name=name)
 
 
 @router.put(
-    "/workflows/{name}",
+    "/workflows/{name:name}",
     auth=allow(Role.ADMIN),
     response={200: PublishedOut, 201: PublishedOut},
     openapi_extra=POLICY_BODY,
 )
 def publish_policy(request: ActorRequest, name: str, query: Query[Publishing]) -> Status[Workflow]:
     """Publish the policy in the body: 201 for a new version, 200 if unchanged, 422 with each problem."""
+    if _has_lost_its_lines(request):
+        raise Problem.invalid(("body", "Its line ends are gone. With curl, use --data-binary in place of -d"))
     published = publishing.publish(request.actor, request.body, name=name, reason=query.reason)
     workflow = published.policy.workflow
-    vars(workflow)["warnings"] = [asdict(warning) for warning in published.warnings]
+    vars(workflow)["warnings"] = policy_faults(published.warnings)
     return Status(201 if published.created else 200, workflow)
 
 
-@router.get("/workflows/{name}/versions/{int:version}", auth=allow(*STAFF), response=VersionOut)
+@router.get("/workflows/{name:name}/versions/{int:version}", auth=allow(*STAFF), response=VersionOut)
 def get_version(request: ActorRequest, name: str, version: int) -> PolicyVersion:
     return get_object_or_404(PolicyVersion, workflow=name, version=version)
 
 
-@router.post("/workflows/{name}/halt", auth=allow(*MAY_STOP), response=WorkflowOut)
+@router.post("/workflows/{name:name}/halt", auth=allow(*MAY_STOP), response=WorkflowOut)
 def halt_workflow(request: ActorRequest, name: str, body: Reasoned) -> Workflow:
     """New runs stay queued. Those that have started go on."""
     return halts.halt(request.actor, get_object_or_404(Workflow, name=name).name, reason=body.reason)
 
 
-@router.post("/workflows/{name}/unhalt", auth=allow(*MAY_STOP), response=WorkflowOut)
+@router.post("/workflows/{name:name}/unhalt", auth=allow(*MAY_STOP), response=WorkflowOut)
 def unhalt_workflow(request: ActorRequest, name: str, body: Reasoned) -> Workflow:
     return halts.unhalt(request.actor, get_object_or_404(Workflow, name=name).name, reason=body.reason)
 
@@ -114,12 +110,18 @@ def list_participants(request: ActorRequest, paging: Query[Paging]) -> Page[Part
     return paginate(Participant.objects.order_by("name"), cursor=paging.cursor, limit=paging.limit)
 
 
-@router.post("/participants/{name}/pause", auth=allow(*MAY_STOP), response=ParticipantOut)
+@router.post("/participants/{name:name}/pause", auth=allow(*MAY_STOP), response=ParticipantOut)
 def pause_participant(request: ActorRequest, name: str, body: Reasoned) -> Participant:
     """Calls to it wait, in every workflow, and use no retries."""
     return pauses.pause(request.actor, get_object_or_404(Participant, name=name).name, reason=body.reason)
 
 
-@router.post("/participants/{name}/unpause", auth=allow(*MAY_STOP), response=ParticipantOut)
+@router.post("/participants/{name:name}/unpause", auth=allow(*MAY_STOP), response=ParticipantOut)
 def unpause_participant(request: ActorRequest, name: str, body: Reasoned) -> Participant:
     return pauses.unpause(request.actor, get_object_or_404(Participant, name=name).name, reason=body.reason)
+
+
+def _has_lost_its_lines(request: ActorRequest) -> bool:
+    """`curl -d @FILE` joins a file's lines, which JSON survives and YAML does not."""
+    joined = request.content_type == "application/x-www-form-urlencoded" and b"\n" not in request.body
+    return joined and request.body.removeprefix(BOM_UTF8).lstrip()[:1] not in b"{"

@@ -51,7 +51,7 @@ def list_audit_entries(
     return {"items": shown(page.items), "next": page.next}
 
 
-@router.get("/runs/{uuid:run_id}/packet", auth=allow(*MAY_AUDIT), response=packets.Packet)
+@router.get("/runs/{id:run_id}/packet", auth=allow(*MAY_AUDIT), response=packets.Packet)
 def get_packet(request: ActorRequest, run_id: UUID, payloads: bool = False) -> HttpResponse:
     """The run's evidence packet, which `sagaops verify --packet` checks with no database."""
     packet = packets.make(request.actor, run_id, payloads=payloads)

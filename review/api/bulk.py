@@ -116,24 +116,24 @@ def list_jobs(request: ActorRequest, paging: Query[Paging]) -> dict[str, Any]:
     return {"items": [_summary(job) for job in page.items], "next": page.next}
 
 
-@router.get("/bulk/{uuid:job_id}", auth=allow(*STAFF), response=JobOut)
+@router.get("/bulk/{id:job_id}", auth=allow(*STAFF), response=JobOut)
 def get_job(request: ActorRequest, job_id: UUID) -> dict[str, Any]:
     return _in_full(get_object_or_404(BulkJob, id=job_id))
 
 
-@router.get("/bulk/{uuid:job_id}/items", auth=allow(*STAFF), response=PageOf[ItemOut])
+@router.get("/bulk/{id:job_id}/items", auth=allow(*STAFF), response=PageOf[ItemOut])
 def list_items(request: ActorRequest, job_id: UUID, query: Query[ItemFilter]) -> Page[BulkItem]:
     items = reports.items(get_object_or_404(BulkJob, id=job_id), outcome=query.outcome, finding=query.finding)
     return paginate(items, cursor=query.cursor, limit=query.limit)
 
 
-@router.post("/bulk/{uuid:job_id}/start", auth=ACTORS, response={202: JobOut})
+@router.post("/bulk/{id:job_id}/start", auth=ACTORS, response={202: JobOut})
 def start_job(request: ActorRequest, job_id: UUID, body: StartIn) -> Status[dict[str, Any]]:
     """Only its author may. It also goes on with a job that has stopped."""
     return Status(202, _in_full(jobs.start(request.actor, job_id, reason=body.reason, limit=body.limit)))
 
 
-@router.post("/bulk/{uuid:job_id}/stop", auth=ACTORS, response=JobOut)
+@router.post("/bulk/{id:job_id}/stop", auth=ACTORS, response=JobOut)
 def stop_job(request: ActorRequest, job_id: UUID) -> dict[str, Any]:
     return _in_full(jobs.stop(request.actor, job_id))
 

@@ -106,13 +106,13 @@ def claim_next_case(request: ActorRequest, filters: Query[CaseFilter]) -> Status
     return Status(200, _in_full(request, case)) if case else Status(204, None)
 
 
-@router.get("/cases/{uuid:case_id}", auth=allow(*STAFF), response=CaseOut)
+@router.get("/cases/{id:case_id}", auth=allow(*STAFF), response=CaseOut)
 def get_case(request: ActorRequest, case_id: UUID) -> dict[str, Any]:
     return _in_full(request, get_object_or_404(Case, id=case_id))
 
 
 @router.post(
-    "/cases/{uuid:case_id}/{action}",
+    "/cases/{id:case_id}/{action}",
     auth=allow(Role.OPERATOR, Role.ADMIN),
     response={200: CaseOut, 202: CaseOut},
 )

@@ -130,7 +130,8 @@ def test_bad_paging_is_named(service, query):
 
 def test_the_openapi_document_gives_each_routes_roles(service):
     document = api_as(service).get("/probe/openapi.json").json()
-    assert document["paths"]["/api/v1/probe/orders"]["post"]["x-roles"] == ["service"]
+    operation = document["paths"]["/api/v1/probe/orders"]["post"]
+    assert (operation["operationId"], operation["x-roles"]) == ("echo", ["service"])
 
 
 def test_a_change_made_with_a_session_needs_its_csrf_token(service, admin):

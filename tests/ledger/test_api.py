@@ -53,9 +53,31 @@ def test_publishing_makes_a_version_only_of_a_sound_change(world, admin, person)
     assert all(error["line"] and error["hint"] for error in wrong.json()["errors"])
     assert fields(put(source, "other")) == ["workflow"]
     assert all(fields(put(text)) for text in (b"\xff\xfe\x00", "[]", source + "#" * MEGABYTE))
+    joined = api.put("/workflows/order", source.replace("\n", ""), "application/x-www-form-urlencoded")
+    assert "--data-binary" in joined.json()["detail"]
     assert person.api.put("/workflows/order", source).status_code == 403
-    assert api.get("/workflows/order").json().items() >= {"version": 2, "halted": False}.items()
+    assert api.get("/workflows/Order").json().items() >= {"version": 2, "halted": False}.items()
     assert api.get("/workflows/order/versions/1").json()["source"] == source
+
+
+def test_a_warning_has_the_shape_of_an_error(world, admin):
+    policy = json.dumps(world.policy("order"))
+    published = api_as(admin).put("/workflows/order", policy, "application/x-www-form-urlencoded")
+    warning = next(each for each in published.json()["warnings"] if each["field"] == "steps[2].undo")
+    assert warning["severity"] == "warning"
+    assert set(warning) == {"field", "message", "line", "hint", "severity"}
+
+
+def test_a_parameter_that_would_be_ignored_is_refused(caller, asking):
+    assert fields(caller.get("/runs?worklow=order")) == ["worklow"]
+    assert fields(caller.get("/runs?state=completed&state=accepted")) == ["state"]
+    assert fields(caller.post("/runs/batch?wait=5", {"runs": [asking()]})) == ["wait"]
+    assert not Run.objects.exists()
+
+
+def test_an_id_is_found_in_capitals(caller, asking):
+    run = caller.post("/runs", asking()).json()
+    assert caller.get(f"/runs/{run['id'].upper()}").json() == run
 
 
 def test_a_run_is_started_once_and_read_back(shop, caller, asking):
