@@ -22,7 +22,8 @@ from ledger.rules.wording import sentence
 from ledger.story import tell
 from review.actions import NEED_NO_REASON, Intent, proposed_intent
 from review.casework.dossier import Dossier
-from review.casework.timeline import Glimpse, Message, Moment
+from review.casework.payloads import Glimpse, Message
+from review.casework.timeline import Moment
 from review.models import Case, Proposal
 from review.options import Desk
 

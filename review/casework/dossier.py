@@ -17,7 +17,8 @@ from ledger.rules.states import Verdict
 from ledger.rules.subjects import in_doubt
 from ledger.rules.surroundings import HALT
 from ledger.store import Loaded
-from review.casework.timeline import Glimpse, Timeline, timeline
+from review.casework.payloads import Glimpse
+from review.casework.timeline import Timeline, timeline
 from review.templatetags.ui import exact
 
 # Work that has been due this long has not merely missed a sweep.

@@ -1,7 +1,5 @@
 """A form for each action on a case. Each turns what was typed into an `Intent`, and decides nothing."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -10,32 +8,17 @@ from django.utils.text import capfirst
 
 from ledger.access.models import User
 from ledger.access.roles import Role
-from ledger.api.fields import MAX_REASON_CHARS
 from ledger.knowledge import evidence_for
 from ledger.models import PolicyVersion
-from ledger.policy.expressions import expressions_in, expressions_of, parse_expression
-from ledger.policy.limits import MAX_COUNT
-from ledger.policy.schema import Kind, Policy
+from ledger.policy.limits import MAX_COUNT, MAX_REASON_CHARS
+from ledger.policy.schema import Kind
 from ledger.policy.values import BadInput, parse_input
 from ledger.rules.snapshot import Operation
 from ledger.rules.subjects import Subject
-from ledger.rules.terms import Terms
 from review.actions import NEED_NO_REASON, Intent
 from review.casework.casefile import CaseFile
-
-Path = tuple[str, ...]
-
-
-class Words(forms.CharField):
-    widget = forms.Textarea
-
-    def __init__(self, label: str, missing: str, **options: Any) -> None:
-        super().__init__(
-            label=label, max_length=MAX_REASON_CHARS, error_messages={"required": missing}, **options
-        )
-
-    def to_python(self, value: Any) -> str:
-        return (super().to_python(value) or "").replace("\r\n", "\n")
+from review.casework.needs import Path, values_needed
+from review.forms import Words
 
 
 class Seen(forms.Form):
@@ -51,14 +34,8 @@ class Seen(forms.Form):
         return self.cleaned_data["reviewed"] or self.cleaned_data["version"]
 
 
-class CancelForm(forms.Form):
-    reason = Words("Reason", "Say why. It goes in the journal.")
-
-
 class ActionForm(forms.Form):
-    reason = Words(
-        "Reason", "Say why. It goes in the journal.", help_text="Kept in the journal, with your name."
-    )
+    reason = Words(help_text="Kept in the journal, with your name.")
 
     def __init__(self, file: CaseFile, action: str, typed: dict[str, str], *, bound: bool) -> None:
         """Unbound, it shows what was typed and finds no fault with it yet."""
@@ -158,7 +135,6 @@ class AttestForm(SubjectForm):
     )
     output = Words(
         "Output as JSON",
-        "",
         required=False,
         help_text='For numbers, lists or further fields, such as {"id": 42}.',
     )
@@ -235,30 +211,6 @@ FORMS: dict[str, type[ActionForm]] = {
     "waive": SubjectForm,
     "reissue": SubjectForm,
 }
-
-
-def values_needed(policy: Policy, step: str) -> dict[Path, list[str]]:
-    """The fields of a step's output that the policy reads, each with what reads it."""
-    needed: dict[Path, list[str]] = defaultdict(list)
-    for user, expressions in _readers(policy):
-        reads = {path for expression in expressions for path in parse_expression(expression).reads}
-        for path in sorted(reads):
-            if path[:2] == ("steps", step) and path[2:] and user not in needed[path[2:]]:
-                needed[path[2:]].append(user)
-    return needed
-
-
-def _readers(policy: Policy) -> Iterator[tuple[str, list[str]]]:
-    for step in policy.steps:
-        for kind in Kind:
-            if call := step.call(kind):
-                expressions = expressions_of(call) + (expressions_of(call.lookup) if call.lookup else [])
-                if kind is not Kind.DO:
-                    expressions += expressions_in(step.resource)
-                elif step.when:
-                    expressions.append(step.when)
-                yield Terms.of(policy, step.name, kind).noun, expressions
-    yield "the run's output", expressions_in(policy.output)
 
 
 def _at(value: Any, path: Path) -> Any:

@@ -1,6 +1,5 @@
 """A run's journal as a timeline: grouped by step, with long gaps and repeats folded."""
 
-import json
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
@@ -15,13 +14,12 @@ from ledger.redaction import Redactor
 from ledger.rules.events import EventKind as Kind
 from ledger.rules.states import Verdict
 from ledger.story import tell
+from review.casework.payloads import Glimpse
 from review.states import LOOKS
 
 # Far more than an ordinary run has. A longer journal is read back a stretch at a time.
 STRETCH = 150
 LONG_GAP = timedelta(minutes=1)
-# Of a body that is shown without being asked for in full.
-GLIMPSE_CHARS = 20_000
 
 # The entries whose payload is a message, and what to call it. It is fetched only when it is opened.
 MESSAGES = {Kind.STARTED: "Input", Kind.SENT: "Request", Kind.ANSWERED: "Answer"}
@@ -66,7 +64,7 @@ class Moment:
     icon: str
     words: dict[str, Any]  # A person's `reason`, `evidence` and `output`, redacted.
     message: str  # What its payload is called, if it has one to open.
-    erased: bool
+    erased: bool  # A person's words are gone. That every message is, the page says once.
     heading: str = ""  # Set where the journal turns to another operation.
     gap: timedelta | None = None
     new_day: bool = False
@@ -99,7 +97,7 @@ def _moment(entry: Any, redactor: Redactor) -> Moment:
     message = MESSAGES.get(entry.kind, "") if entry.kept else ""
     if entry.kind == Kind.ANSWERED and not entry.data["heard"].rpartition(" answered ")[2].isdecimal():
         message = ""  # There was no answer to show.
-    erased = entry.digest is not None and not entry.kept
+    erased = entry.digest is not None and not entry.kept and entry.kind not in MESSAGES
     return Moment(entry, tell(entry), *_mark(entry), words, message, erased)
 
 
@@ -130,34 +128,3 @@ def _arranged(moments: list[Moment]) -> list[Moment]:
             shown.append(moment)
         last_at = entry.at
     return shown
-
-
-@dataclass(frozen=True)
-class Glimpse:
-    """A value as text, cut short if it is long. It is redacted first, so no cut can hide half a secret."""
-
-    text: str
-    more: int  # Characters left out.
-
-    @classmethod
-    def of(cls, redacted: Any, *, limit: int | None = GLIMPSE_CHARS) -> "Glimpse":
-        text = redacted if isinstance(redacted, str) else json.dumps(redacted, indent=2, ensure_ascii=False)
-        return cls(text[:limit], len(text) - len(text[:limit]))
-
-
-@dataclass(frozen=True)
-class Message:
-    """A request or an answer, laid out as HTTP is."""
-
-    head: str
-    body: Glimpse | None
-
-    @classmethod
-    def of(cls, redacted: dict[str, Any], *, limit: int | None = GLIMPSE_CHARS) -> "Message":
-        lines = [f"{name}: {value}" for name, value in (redacted.get("headers") or {}).items()]
-        if "method" in redacted:
-            lines.insert(0, f"{redacted['method']} {redacted['url']}")
-        elif "status" in redacted:
-            lines.insert(0, f"Status {redacted['status']}" if redacted["status"] else "No answer")
-        body = Glimpse.of(redacted["body"], limit=limit) if "body" in redacted else None
-        return cls("\n".join(lines), body)

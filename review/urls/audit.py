@@ -12,5 +12,4 @@ urlpatterns = [
     path("integrity/checkpoint", integrity.checkpoint, name="checkpoint"),
     path("runs/<uuid:run_id>/packet", integrity.packet, name="run_packet"),
     path("runs/<uuid:run_id>/packet.json", integrity.packet, {"as_json": True}, name="run_packet_json"),
-    path("runs/<uuid:run_id>/erase", integrity.erase, name="run_erase"),
 ]

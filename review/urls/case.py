@@ -9,6 +9,7 @@ urlpatterns = [
     path("cases/<uuid:id>/<slug:action>", case.act, name="case_action"),
     path("runs/<uuid:id>", run.run, name="run"),
     path("runs/<uuid:id>/cancel", run.cancel, name="run_cancel"),
+    path("runs/<uuid:id>/erase", run.erase, name="run_erase"),
     path("runs/<uuid:id>/output", run.output, name="run_output"),
     path("runs/<uuid:id>/journal/<int:seq>", run.entry, name="run_entry"),
     path("runs/<uuid:id>/journal/<int:seq>/before", run.journal, name="run_journal"),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from review.views import drafts, editor, workflows
+from review.views import drafts, editor, publishing, workflows
 
 VERSION = "workflows/<name>/versions/<int:version>"
 DRAFT = "workflows/<name>/draft"
@@ -21,8 +21,8 @@ urlpatterns = [
     path(f"{DRAFT}/what-if", editor.draft_what_if, name="draft_what_if"),
     path(f"{DRAFT}/source", drafts.source, name="draft_source"),
     path(f"{DRAFT}/source/check", drafts.check_source, name="draft_source_check"),
-    path(f"{DRAFT}/publish", drafts.publish, name="draft_publish"),
-    path(f"{DRAFT}/merge", drafts.catch_up, name="draft_merge"),
+    path(f"{DRAFT}/publish", publishing.publish, name="draft_publish"),
+    path(f"{DRAFT}/merge", publishing.catch_up, name="draft_merge"),
     path(f"{DRAFT}/discard", drafts.discard, name="draft_discard"),
     path(f"{DRAFT}/step/move", editor.move, name="draft_step_move"),
     *(path(f"{DRAFT}/{noun}", editor.part, {"noun": noun}, name=f"draft_{noun}") for noun in editor.FORMS),

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import STAFF
-from ledger.api.paging import paginate
+from ledger.paging import paginate
 from review.models import Proposal
 from review.views.guards import requires
 

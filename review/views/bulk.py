@@ -15,13 +15,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import STAFF, Role
-from ledger.api.fields import MAX_REASON_CHARS
-from ledger.api.paging import paginate
+from ledger.paging import paginate
 from ledger.rules.decisions import NotAllowed
 from ledger.rules.states import RunState
 from review.actions import NEED_NO_REASON
 from review.bulk import jobs, previews, reports
 from review.bulk.reports import Finding
+from review.forms import Words
 from review.models import BulkJob, Case
 from review.models.bulk import BulkAction, JobState, Outcome
 from review.models.case import Cases
@@ -101,11 +101,7 @@ class SelectionForm(forms.Form):
 
 
 class StartForm(forms.Form):
-    reason = forms.CharField(
-        max_length=MAX_REASON_CHARS,
-        widget=forms.Textarea,
-        help_text="It goes into the history of every case here, so name no customer.",
-    )
+    reason = Words(help_text="It goes into the history of every case here, so name no customer.")
     limit = forms.IntegerField(min_value=1, max_value=previews.MAX_CASES, required=False)
 
     def __init__(self, job: BulkJob, data: Any = None) -> None:

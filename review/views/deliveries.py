@@ -11,12 +11,15 @@ from django_htmx.http import HttpResponseClientRefresh
 from ledger import pulse
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import MAY_STOP, STAFF
-from ledger.api.paging import paginate
 from ledger.notify import courier, failures
+from ledger.paging import paginate
 from review.views.guards import requires
-from review.views.stops import ReasonForm, ask_reason
+from review.views.reasons import Question, ask_reason
 
 GONE = "That notification has since been delivered or discarded."
+DISCARD = Question(
+    "Discard the notification", "It will never be sent, so its receiver will not hear of this event."
+)
 
 
 @requires(*STAFF)
@@ -58,13 +61,11 @@ def retry_all(request: ActorRequest) -> HttpResponse:
 @requires(*MAY_STOP)
 @require_http_methods(["GET", "POST"])
 def discard(request: ActorRequest, id: UUID) -> HttpResponse:
-    form = ReasonForm.of(request)
-    if not form.is_valid():
-        consequence = "It will never be sent, so its receiver will not hear of this event."
-        return ask_reason(request, form, "Discard the notification", consequence, danger=True)
-    try:
-        courier.discard(request.actor, id, reason=form.cleaned_data["reason"])
-        messages.success(request, "The notification was discarded.")
-    except Http404:
-        messages.info(request, GONE)
-    return HttpResponseClientRefresh()
+    def act(reason: str) -> None:
+        try:
+            courier.discard(request.actor, id, reason=reason)
+            messages.success(request, "The notification was discarded.")
+        except Http404:
+            messages.info(request, GONE)
+
+    return ask_reason(request, DISCARD, act)

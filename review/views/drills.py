@@ -12,10 +12,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import MAY_STOP, STAFF, Role
-from ledger.api.fields import MAX_REASON_CHARS
 from ledger.calls import secrets
 from ledger.models import PolicyVersion
 from ledger.policy.expressions import MissingValue, fill_text
+from ledger.policy.limits import MAX_REASON_CHARS
 from ledger.policy.schema import Policy
 from ledger.policy.values import BadInput, parse_input
 from ledger.rules.decisions import NotAllowed

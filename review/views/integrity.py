@@ -1,18 +1,15 @@
-"""What an auditor takes away, and the admin's erasure."""
+"""What an auditor checks and takes away."""
 
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpResponse, StreamingHttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from ledger import clock
 from ledger.access.gate import ActorRequest
-from ledger.access.roles import Role
-from ledger.commands import erasing
 from ledger.filters import AuditFilter
-from ledger.models import Entry, Run
+from ledger.models import Entry
 from review import exports
 from review.api.audit import MAY_AUDIT, checkpoint_file
 from review.integrity import checkpoints, packets
@@ -64,12 +61,3 @@ def packet(
         "decisions": [entry for entry in made.journal if entry.seq in decided],
     }
     return render(request, "audit/packet.html", context)
-
-
-@requires(Role.ADMIN)
-@require_POST
-def erase(request: ActorRequest, run_id: UUID) -> HttpResponse:
-    run = get_object_or_404(Run, id=run_id)
-    erasing.erase(request.actor, run.id, reason=request.POST.get("reason", ""))
-    messages.success(request, "The run's customer data has been erased.")
-    return redirect("run", run.id)

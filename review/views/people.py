@@ -21,7 +21,7 @@ from ledger.access import accounts, tokens
 from ledger.access.gate import ActorRequest
 from ledger.access.models import Token, User
 from ledger.access.roles import Role
-from ledger.api.paging import paginate
+from ledger.paging import paginate
 from review.views.account import word_password_fields
 from review.views.guards import requires
 

@@ -1,4 +1,4 @@
-"""The run page, and the parts of a journal that load on demand."""
+"""The run page, its two dialogs, and the parts of a journal that load on demand."""
 
 from typing import Any
 from uuid import UUID
@@ -9,16 +9,17 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from ledger import clock, store
 from ledger.access.gate import ActorRequest
-from ledger.access.roles import EVERYONE
-from ledger.commands import cancelling
+from ledger.access.roles import EVERYONE, Role
+from ledger.commands import cancelling, erasing
 from ledger.models import Run
-from ledger.rules.decisions import NotAllowed
 from ledger.rules.standing import point_of_no_return
+from ledger.rules.states import RunState
 from review.casework.dossier import Dossier, stamp
-from review.casework.forms import CancelForm
-from review.casework.timeline import GLIMPSE_CHARS, Message, timeline
+from review.casework.payloads import GLIMPSE_CHARS, Message
+from review.casework.timeline import timeline
 from review.views.guards import requires
-from review.views.shortcuts import acted, unchanged
+from review.views.reasons import Question, ask_reason
+from review.views.shortcuts import unchanged
 
 
 @requires(*EVERYONE)
@@ -69,21 +70,37 @@ def _exchange(request: ActorRequest, redacted: list[dict[str, Any]]) -> HttpResp
 @requires(*cancelling.MAY_CANCEL)
 @require_http_methods(["GET", "POST"])
 def cancel(request: ActorRequest, id: UUID) -> HttpResponse:
-    row, status = _run(id), 200
-    form = CancelForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        try:
-            cancelling.cancel(request.actor, id, reason=form.cleaned_data["reason"])
-            return acted()
-        except NotAllowed as error:
-            form.add_error(None, str(error))
-            status = 409
-    elif form.is_bound:
-        status = 422
-    dossier = _open(row)
-    past = point_of_no_return(dossier.run.snapshot, dossier.run.policy)
-    context = {"run": row, "dossier": dossier, "form": form, "past": past}
-    return render(request, "run/cancel.html", context, status=status)
+    consequence = _on_cancel(store.load_all([_run(id)])[0])
+    question = Question("Cancel the run", consequence, kept="Kept in the journal, with your name.")
+    return ask_reason(request, question, lambda reason: cancelling.cancel(request.actor, id, reason=reason))
+
+
+def _on_cancel(run: store.Loaded) -> str:
+    if run.row.state == RunState.QUEUED:
+        return "Nothing has been sent, so the run ends at once."
+    if run.row.case_id:
+        return "The run is in review, so this sends nothing. It tells the case's owner not to go on."
+    if past := point_of_no_return(run.snapshot, run.policy):
+        return f"The {past.name} step cannot be undone, so nothing will be undone: a case will open instead."
+    then = (
+        "the run stops, and what it has done is kept, in your name"
+        if run.policy.on_cancel == "keep"
+        else "what the run has done is undone, unless by then it is past a step that cannot be"
+    )
+    return f"Any call in flight is settled first. Then {then}."
+
+
+@requires(Role.ADMIN)
+@require_http_methods(["GET", "POST"])
+def erase(request: ActorRequest, id: UUID) -> HttpResponse:
+    question = Question(
+        "Erase the customer data",
+        "This removes the input, requests, answers, outputs, search values, notes, evidence and reasons "
+        f"of {_run(id)}. It cannot be undone.\n\n"
+        "The run's key, its outcomes, and who did what and when all stay. The key can never start new work.",
+        kept="This stays on record, so name the request, not the customer.",
+    )
+    return ask_reason(request, question, lambda reason: erasing.erase(request.actor, id, reason=reason))
 
 
 def _run(id: UUID) -> Run:

@@ -3,40 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from django import forms
 from django.contrib import messages
 from django.db.models import Model
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_http_methods, require_safe
-from django_htmx.http import HttpResponseClientRefresh
 
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import EVERYONE, MAY_STOP
-from ledger.api.fields import MAX_REASON_CHARS
 from ledger.models import Participant, Workflow
 from ledger.stops import halts, pauses
 from review.views.guards import requires
-
-
-class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        max_length=MAX_REASON_CHARS,
-        widget=forms.Textarea({"autofocus": True}),
-        help_text="It goes in the audit log.",
-        error_messages={"required": "Give a reason."},
-    )
-
-    @classmethod
-    def of(cls, request: ActorRequest) -> "ReasonForm":
-        return cls(request.POST if request.method == "POST" else None, auto_id="ask-%s")
-
-
-def ask_reason(
-    request: ActorRequest, form: ReasonForm, title: str, consequence: str, *, danger: bool
-) -> HttpResponse:
-    context = {"form": form, "title": title, "consequence": consequence, "danger": danger}
-    return render(request, "overview/ask_reason.html", context, status=422 if form.errors else 200)
+from review.views.reasons import Question, ask_reason
 
 
 @dataclass(frozen=True)
@@ -89,12 +67,14 @@ UNPAUSE = Switch(
 @require_http_methods(["GET", "POST"])
 def throw(request: ActorRequest, name: str, switch: Switch) -> HttpResponse:
     get_object_or_404(switch.model, name=name)
-    form = ReasonForm.of(request)
-    if not form.is_valid():
-        return ask_reason(request, form, f"{switch.verb} {name}", switch.consequence, danger=switch.stops)
-    switch.throw(request.actor, name, reason=form.cleaned_data["reason"])
-    messages.success(request, f"{name} {switch.done}.")
-    return HttpResponseClientRefresh()
+
+    def act(reason: str) -> None:
+        switch.throw(request.actor, name, reason=reason)
+        messages.success(request, f"{name} {switch.done}.")
+
+    return ask_reason(
+        request, Question(f"{switch.verb} {name}", switch.consequence, danger=switch.stops), act
+    )
 
 
 @requires(*EVERYONE)

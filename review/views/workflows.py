@@ -15,27 +15,22 @@ from django.views.decorators.http import require_POST, require_safe
 from ledger.access import audit
 from ledger.access.gate import ActorRequest
 from ledger.access.roles import STAFF, Role
-from ledger.api.paging import paginate
 from ledger.commands import publishing
 from ledger.models import PolicyVersion, Run, Workflow
+from ledger.paging import paginate
 from ledger.policy.problems import PolicyError
 from ledger.policy.source import is_json
 from ledger.rules.states import ENDED, RunState
 from review.models import Case, Draft
 from review.policies.outline import Outline, what_if
 from review.views.guards import requires
+from review.views.publishing import PublishForm
 from review.views.shortcuts import version_or_404
 
 UNFINISHED = [state for state in RunState if state not in ENDED]
 
 
-class ReasonForm(forms.Form):
-    reason = forms.CharField(
-        max_length=2000, widget=forms.Textarea, help_text="Kept with the version, and in the audit log."
-    )
-
-
-class RevertForm(ReasonForm):
+class RevertForm(PublishForm):
     based_on = forms.IntegerField(widget=forms.HiddenInput)
 
 

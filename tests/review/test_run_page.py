@@ -122,7 +122,7 @@ def test_an_operator_cancels_with_a_reason_and_an_ended_run_refuses(shop, world,
     assert "Cancel run" not in page(auditor, queued) + page(operator, ended)
     assert signed_in(auditor).post(address, {"reason": "x"}).status_code == 403
     assert client.post(address, {"reason": "  "}).status_code == 422
-    assert client.post(address, {"reason": "Ordered twice."}).status_code == 204
+    assert client.post(address, {"reason": "Ordered twice."})["HX-Refresh"]
     assert "operator cancelled the run. Ordered twice." in page(operator, shop.after_work(queued))
     assert world.requests("ORD-8") == []
 
