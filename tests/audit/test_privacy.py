@@ -2,17 +2,20 @@
 
 import json
 import subprocess
+import threading
 from base64 import b64decode
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import IntegrityError, connection, transaction
 
 from ledger import callback_urls, store
 from ledger.access.audit import Actor
 from ledger.access.models import AuditEntry
 from ledger.commands import cancelling, erasing, starting
-from ledger.models import Delivery, Run
+from ledger.models import Delivery, OperationKey, Run
 from ledger.policy.schema import Kind
 from ledger.rules.decisions import NotAllowed
 from sagaops.local.postgres import find_binaries
@@ -122,6 +125,28 @@ def test_an_erased_operation_key_is_still_never_sent_by_another_run(transactiona
     repeat = shop.run("order", "ORD-8", order_id="ORD-7")
     assert shop.case(repeat).kind == "key_clash"
     assert world.writes() == ["reserve", "charge", "ship"]
+
+
+def test_a_key_that_is_being_erased_cannot_be_taken_meanwhile(transactional_db, shop):
+    first, second = shop.run("order", "ORD-7"), shop.start("order", "ORD-8")
+    taking = store.stage(store.load(second.id), None)
+    taking.keys.append(OperationKey.objects.values().get(step="charge") | {"run_id": second.id})
+    blanked = threading.Event()
+
+    def erase_and_commit_once_awaited():
+        with transaction.atomic(), connection.cursor() as cursor:
+            erasing.erase(Actor.shell(), first.id, reason="Request 12.")
+            blanked.set()
+            awaited = "SELECT FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"
+            wait_until(lambda: cursor.execute(awaited).rowcount)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        erasure = pool.submit(erase_and_commit_once_awaited)
+        assert blanked.wait(10)
+        with pytest.raises(IntegrityError):
+            store.commit([taking])
+        erasure.result()
 
 
 def test_a_cancellation_s_reason_is_erased(shop):
