@@ -191,7 +191,7 @@ def _entry(entry: Entry, redactor: Redactor | None) -> PacketEntry:
 
 def read(path: Path) -> Packet:
     try:
-        return Packet.model_validate(json.loads(path.read_bytes()))
+        return Packet.model_validate(json.loads(path.read_bytes(), parse_float=_number))
     except (OSError, UnicodeDecodeError) as error:
         raise unreadable(path, error) from None
     except ValidationError as error:
@@ -201,6 +201,12 @@ def read(path: Path) -> Packet:
         ) from None
     except (ValueError, RecursionError) as error:
         raise BadFile(f"{path} is not an evidence packet, or even JSON. {error}.") from None
+
+
+def _number(text: str) -> int | float:
+    """A tool that rewrites 12 as 12.0 has altered nothing, but the two would hash differently."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
 
 
 def check(packet: Packet, sealed: Mapping[int, str] = {}) -> list[Finding]:

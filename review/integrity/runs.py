@@ -106,10 +106,17 @@ def _read_from(start: str) -> tuple[dict[str, Stored], Policies, str | None]:
 def _fetch(query: str, *params: object, shape: RowFactory[Any]) -> list[Any]:
     # In binary, since Django reads a time from text in Python, at the cost of hashing its whole entry.
     cursor = connection.connection.cursor(row_factory=shape, binary=True)
-    set_json_loads(orjson.loads, cursor)
+    set_json_loads(_data, cursor)
     with connection.wrap_database_errors, cursor:
         # Planned afresh, since only the ids tell how narrow the range is.
         return cursor.execute(query, params, prepare=False).fetchall()
+
+
+def _data(text: bytes | str) -> Any:
+    try:
+        return orjson.loads(text)
+    except ValueError:  # PostgreSQL takes larger numbers than we ever write. The entry will fail its hash.
+        return None
 
 
 def _check(id: str, stored: Stored, policies: Policies) -> list[Finding]:

@@ -52,6 +52,13 @@ def test_an_edited_packet_fails(settled, download, verify):
         assert (status, finding in said) == (1, True), said
 
 
+def test_a_packet_that_a_tool_has_rewritten_accuses_nobody(settled, download, verify):
+    file = download(f"/runs/{settled.id}/packet.json", payloads="true")
+    rewritten = json.dumps(json.loads(file.read_text(), parse_int=float), indent=2, sort_keys=True)
+    file.write_text(rewritten, encoding="utf-16", newline="\r\n")
+    assert verify("--packet", file)[0] == 0
+
+
 def test_a_packet_is_tied_to_a_checkpoint(settled, shop, download, verify):
     kept, file = download("/integrity/checkpoint"), download(f"/runs/{settled.id}/packet.json")
     status, said = verify("--packet", file, "--against", kept)

@@ -50,6 +50,8 @@ def step(change):
 TAMPERING = [
     (entry("actor = 'someone'", 3), "Entry 3 does not match its hash"),
     (entry("data = '[]'", 1), "Entry 1 does not match its hash"),
+    (entry("data = '[1e30]'", 2), "Entry 2 does not match its hash"),
+    (entry("data = '[1e400]'", 2), "Entry 2 does not match its hash"),
     (entry("at = at + interval '1 microsecond'", 2), "Entry 2 does not match its hash"),
     (entry("sealed = sealed || 'x'::bytea", 2), "payload of entry 2 was altered"),
     (entry("sealed = NULL", 1), "payload of entry 1 is gone, with no erasure"),
