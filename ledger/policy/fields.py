@@ -4,6 +4,7 @@ A ValueError here is two sentences: what is wrong, then how to put it right.
 """
 
 import re
+import unicodedata
 from datetime import timedelta
 from typing import Annotated, Any
 
@@ -63,7 +64,8 @@ def _name(name: str) -> str:
 
 
 def snake_case(name: str) -> str:
-    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower())
+    plain = "".join(each for each in unicodedata.normalize("NFKD", name) if not unicodedata.combining(each))
+    words = re.findall(r"[a-z0-9]+", re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", plain).lower())
     joined = "_".join(words)
     return (joined if joined[:1].isalpha() else f"the_{joined or 'name'}")[:MAX_NAME_CHARS]
 

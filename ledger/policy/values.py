@@ -123,9 +123,9 @@ def decode_input(raw: bytes) -> Any:
     try:
         return _DECODER.decode(raw.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise BadInput([("", f"The body is not UTF-8 text, at byte {error.start}.")]) from None
+        raise BadInput([("", f"This is not UTF-8 text, at byte {error.start}.")]) from None
     except json.JSONDecodeError as error:
-        raise BadInput([("", f"The body is not JSON. {error}.")]) from None
+        raise BadInput([("", f"This is not JSON. {error}.")]) from None
     except RecursionError:
         raise BadInput([("", TOO_DEEP.message)]) from None
 

@@ -20,7 +20,7 @@ def problem(answer, status):
 
 @pytest.mark.parametrize("body", [b'{"input": ', b"key=value", b'{"input": "\xe9"}'])
 def test_a_body_that_is_not_json_is_a_400(service, body):
-    assert problem(api_as(service).post("/probe/orders", body), 400)["detail"].startswith("The body is not")
+    assert problem(api_as(service).post("/probe/orders", body), 400)["detail"].startswith("This is not")
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,11 @@ def imported(workflow=TRIP, failure=UNBOOK, **answers):
     return import_conductor(json.dumps(workflow).encode(), json.dumps(failure).encode(), **ANSWERS | answers)
 
 
+@pytest.mark.parametrize("name", ["R\u00e9server Si\u00e8ge", "Re\u0301server Sie\u0300ge"])
+def test_an_accented_name_keeps_its_letters(name):
+    assert load(imported(TRIP | {"name": name}).source).workflow == "reserver_siege"
+
+
 def test_an_answered_import_sends_what_conductor_sent():
     draft = imported()
     policy = load(draft.source)
