@@ -102,11 +102,16 @@ def what_we_know(
 
 
 def _unstarted(run: Snapshot, step: Step) -> Fact:
-    state, words = "not_started", "was never sent" if run.state in ENDED else "has not been sent"
+    state, words, basis = "not_started", "was never sent" if run.state in ENDED else "has not been sent", ""
+    doubted = [name for name, record in run.steps.items() if record.do.in_doubt and not record.waived_by]
     if step.name in run.progress.skipped:
         state, words = "skipped", "does not apply to this run"
-    statement = f"The {step.name} step {words}."
-    return Fact(step.name, step.participant or "", state, statement, "not_sent", note=_way_back(run, step))
+    elif run.progress.restored_at and doubted:
+        words = "had not been sent when the backup was taken"
+        basis = f"It could have been sent since, if {doubted[-1]} went through."
+    statement, note = f"The {step.name} step {words}.", _way_back(run, step)
+    certainty: Certainty = "unverified" if basis else "not_sent"
+    return Fact(step.name, step.participant or "", state, statement, certainty, basis, note=note)
 
 
 def _started(

@@ -137,6 +137,20 @@ MOST_PRESSING = {
 }
 
 
+def test_after_a_restore_no_step_is_said_to_be_unsent_while_it_could_have_followed(shop, operator):
+    run = shop.start("order", "ORD-7")
+    with store.editing(run.id) as loaded:
+        restore.quarantine(loaded.snapshot, loaded.policy, clock.now())
+    case = shop.act(operator, run, "claim")
+
+    def dossier():
+        return Tab(operator, case.id).client.get(f"/runs/{run.id}").context["dossier"]
+
+    assert "Do not promise an outcome for reserve, charge, ship" in dossier().summary
+    shop.act(operator, run, "attest", step="reserve", happened=True, evidence="Held.", output={"id": "R-1"})
+    assert dossier().facts[2].basis == "It could have been sent since, if charge went through."
+
+
 @pytest.mark.parametrize("scene", SCENES)
 def test_every_cause_is_drawn_with_its_dialogs(scene, scenes, shop, world, operator):
     run = shop.after_work(getattr(scenes, scene)())
