@@ -1,11 +1,13 @@
 """Which controls the forms of a step, a participant and a workflow's settings have, in which groups."""
 
 from dataclasses import dataclass
+from typing import get_args
 
-from ledger.policy.schema import METHODS
+from ledger.policy.schema import METHODS, EventName
 from review.policies.controls import Choice, How, Line, Names, Number, Pairs, Proof, Prose, Rate, Target
 
 PAIRS = "One name: value to a line, or JSON."
+SECRET = "Such as ${secret.NAME}"
 BY_KEY = "Such as /operations/${operation.key}"
 HTTP = tuple((method, method.upper()) for method in METHODS)
 POST_FIRST = tuple(sorted(HTTP, key=lambda choice: choice[0] != "post"))
@@ -134,7 +136,6 @@ def step(participants: list[str]) -> list[Group]:
 
 
 def participant() -> list[Group]:
-    secret = "Such as ${secret.NAME}"
     main = [
         Line("name", "Name", "One name is one system in every workflow."),
         Line("url", "Address", "A base URL, or ${env.NAME}.", classes="most", mono=True),
@@ -153,13 +154,13 @@ def participant() -> list[Group]:
     oauth2 = [
         Line("oauth2.token_url", "Token address", classes="whole", mono=True),
         Line("oauth2.client_id", "Client id", mono=True),
-        Line("oauth2.client_secret", "Client secret", hint=secret, mono=True),
+        Line("oauth2.client_secret", "Client secret", hint=SECRET, mono=True),
         Line("oauth2.scope", "Scope", mono=True),
     ]
     schemes = (("", "None"), ("standard", "Standard Webhooks"), ("stripe", "Stripe"))
     webhook = [
         Choice("webhook.scheme", "Signature", choices=schemes),
-        Line("webhook.secret", "Signing secret", hint=secret, mono=True),
+        Line("webhook.secret", "Signing secret", hint=SECRET, mono=True),
         Line("webhook.operation", "The operation's key", hint="Such as body.key", mono=True),
     ]
     return [
@@ -170,7 +171,21 @@ def participant() -> list[Group]:
     ]
 
 
-def settings(*, input_is_schema: bool) -> list[Group]:
+def _recipient(number: int, *, is_new: bool) -> Group:
+    at, formats = f"notify.{number}", (("", "JSON"), ("slack", "Slack"))
+    address = "A URL, ${env.NAME} or ${secret.NAME}." + ("" if is_new else " Empty it to stop notifying.")
+    events = f"Any of {', '.join(get_args(EventName))}."
+    controls = [
+        Line(f"{at}.url", "Address", address, classes="most", mono=True),
+        Choice(f"{at}.format", "Format", choices=formats),
+        Names(f"{at}.events", "Events", events, hint="All", classes="most", mono=True),
+        Line(f"{at}.secret", "Signing secret", hint=SECRET, mono=True),
+    ]
+    title = "Add a notification" if is_new else f"Notification {number + 1}"
+    return Group(title, "Who hears of endings, cases, halts and pauses", controls)
+
+
+def settings(*, input_is_schema: bool, recipients: int) -> list[Group]:
     commas = "With commas between."
     undo = ("", "Undo what is done")
     main = [
@@ -200,13 +215,10 @@ def settings(*, input_is_schema: bool) -> list[Group]:
         *(Line(f"labels.{end}", f"Name for {end}") for end in ("completed", "compensated", "accepted")),
         Pairs("output", "Output", PAIRS, classes="whole", mono=True),
     ]
-    notify = Pairs(
-        "notify", "Addresses", "A list, each with a url, a secret and any events.", classes="whole", mono=True
-    )
     return [
         Group("", "", main),
         Group("Cases", "Who gets them, and how soon they are due", review),
         Group("Halting", "When new runs stop by themselves", halt),
         Group("Endings", "What the business calls each, and what a run gives back", ends),
-        Group("Notifications", "Who hears of endings and cases", [notify]),
+        *(_recipient(number, is_new=number == recipients) for number in range(recipients + 1)),
     ]

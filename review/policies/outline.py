@@ -27,7 +27,6 @@ LONG = 30
 class Row:
     rule: RecoveryRule
     step: Step
-    past_return: bool  # An irreversible step is sure to have come before, so a failure undoes nothing.
     problems: list[Problem]
     change: str  # In a draft: "New" or "Changed".
 
@@ -63,11 +62,10 @@ class Outline:
         undeclared = {step.participant: DEFAULT_PARTICIPANT for step in policy.steps if step.participant}
         rules = matrix.rows_of(policy.model_copy(update={"participants": undeclared | policy.participants}))
         old = base or policy
-        rows, past_return = [], False
+        rows = []
         for rule, step in zip(rules, policy.steps, strict=True):
             change = _change(old.by_name.get(step.name), step)
-            rows.append(Row(rule, step, past_return, at.pop(f"steps[{rule.position}]", []), change))
-            past_return |= step.irreversible and step.when is None
+            rows.append(Row(rule, step, at.pop(f"steps[{rule.position}]", []), change))
         contracts = [
             Contract(
                 name, terms, at.pop(f"participants.{name}", []), _change(old.participants.get(name), terms)

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
+from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -14,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ledger.policy import edit
 from ledger.policy.checks.calls import HTTP_ONLY
-from ledger.policy.fields import Name, word
+from ledger.policy.fields import Name, listed, word
 from ledger.policy.rewrite import put, rename_participant, rewrite_entry, rewrite_settings, value_at
 from ledger.policy.schema import Step
 from ledger.policy.source import Source, read, refusal
@@ -142,7 +143,8 @@ class StepForm(PartForm):
         return layouts.step(participant_names(self.source))
 
     def starts_open(self, group: layouts.Group) -> bool:
-        return self.subject is None and group.title in ("Action", "Undo")
+        is_unfinished = self.now["recovery"] == "undo" and not self.now["reversal-target"]
+        return is_unfinished and group.title in ("Action", "Undo")
 
     def unfolded(self) -> Part:
         step = {} if self.subject is None else deepcopy(value_at(self.source.value, "steps")[self.index])
@@ -246,21 +248,49 @@ class SettingsForm(PartForm):
         return "Settings"
 
     def layout(self) -> list[layouts.Group]:
-        return layouts.settings(input_is_schema=isinstance(value_at(self.part, "input"), dict))
+        is_schema = isinstance(value_at(self.part, "input"), dict)
+        return layouts.settings(input_is_schema=is_schema, recipients=len(self.recipients))
+
+    @property
+    def recipients(self) -> list[Any]:
+        return listed(value_at(self.source.value, "notify") or [])
 
     def unfolded(self) -> Part:
         if not isinstance(self.source.value, dict):
             raise refusal(1, "This is not a policy.", "Edit it as source.")
-        never = value_at(self.source.value, "halt") is False
-        return {**deepcopy(self.source.value), "halts": "never" if never else None}
+        policy = deepcopy(self.source.value)
+        put(policy, ("notify",), {str(number): deepcopy(each) for number, each in enumerate(self.recipients)})
+        return policy | {"halts": "never" if value_at(policy, "halt") is False else None}
+
+    def clean(self) -> None:
+        """A recipient is known by its place in the list, which must still hold the address shown."""
+        for group in self.groups:
+            address, *details = group.controls
+            if address.path[0] != "notify" or not any(map(self.changed, details)):
+                continue
+            name = address.name
+            if self.now[name] != self.before[name]:
+                self.add_error(name, "The list was changed in another tab. Close this, and open it again.")
+            elif not (self.typed(name) or self.now[name]):
+                self.add_error(name, "Say where it is sent.")
+        super().clean()
 
     def written(self) -> str:
         policy = dict(self.part)
+        if any(self.changed(control) for control in self.controls if control.path[0] == "notify"):
+            numbered = (value_at(policy, "notify") or {}).items()
+            kept = [each for number, each in numbered if not self._is_emptied(f"notify-{number}-url")]
+            put(policy, ("notify",), kept or None)
+        else:
+            put(policy, ("notify",), value_at(self.source.value, "notify"))
         if policy.pop("halts", None) == "never":
             put(policy, ("halt",), False)
         elif value_at(policy, "halt") is False:
             put(policy, ("halt",), None)
         return rewrite_settings(self.source, policy)
+
+    def _is_emptied(self, name: str) -> bool:
+        return bool(self.before[name]) and not self.typed(name)
 
 
 def step_names(source: Source) -> list[str]:

@@ -1,11 +1,13 @@
 import re
 
 from django import template
-from django.utils.html import escape, format_html
+from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
 
 from ledger.matrix import BY_HAND
+from ledger.models import RecoveryRule
 from ledger.policy import durations
+from ledger.policy.schema import Policy
 
 register = template.Library()
 register.filter("duration", durations.humanize)
@@ -18,6 +20,13 @@ _WAYS = {"lookup": "look it up", "resend": "resend", "review": "ask a person"}
 def ways(on_unknown: list[str]) -> str:
     """Such as "Look it up, then ask a person"."""
     return ", then ".join(_WAYS[way] for way in on_unknown).capitalize()
+
+
+@register.filter
+def if_it_fails(rule: RecoveryRule, policy: Policy) -> str:
+    """Once an irreversible step is sure to have come before, a failure undoes nothing."""
+    past_return = any(step.irreversible and step.when is None for step in policy.steps[: rule.position])
+    return "Ask a person" if past_return or rule.on_failure == "review" else "Undo what is done"
 
 
 @register.filter
@@ -40,4 +49,4 @@ def operation(path: str) -> str:
 @register.filter
 def ticked(sentence: str) -> SafeString:
     """Sets what a message has in backticks as code."""
-    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(sentence)))
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", conditional_escape(sentence)))

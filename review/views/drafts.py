@@ -129,7 +129,10 @@ def _replace(
         return render(
             request, "workflows/source.html", about(draft, text) | shown, status=422 if refused else 409
         )
-    messages.success(
-        request, "Saved your draft." if draft.pk else "That is the same as the published version."
-    )
+    if not draft.pk:
+        messages.info(request, "That is the same as the published version.")
+    elif part == "new":
+        messages.info(request, "Next, press Edit on the step, and say what it sends and how it is undone.")
+    else:
+        messages.success(request, "Saved your draft.")
     return redirect("draft_source" if part == "source" else "draft", name)

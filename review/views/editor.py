@@ -75,13 +75,17 @@ def part(request: ActorRequest, name: str, noun: str) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def check_part(request: ActorRequest, name: str, noun: str) -> HttpResponse:
-    """What saving this form would leave to put right. Nothing is stored."""
-    form = FORMS[noun](read(drafts.opened(request.actor, name).source), request.GET.get("name"), request.POST)
+    """The problems that saving this form would leave in its part, or cause elsewhere. Nothing is stored."""
+    draft = drafts.opened(request.actor, name)
+    form = FORMS[noun](read(draft.source), request.GET.get("name"), request.POST)
     problems = []
     try:
         if form.is_valid():
             checked = drafts.check(name, drafts.fit_to_store(form.written()).text)
-            problems = [*checked.errors, *by_part(checked.warnings)[form.place()]]
+            problems = by_part(checked.problems)[form.place()]
+            if elsewhere := [error for error in checked.errors if error not in problems]:
+                known = {error.message for error in drafts.check(name, draft.source).errors}
+                problems = [*(error for error in elsewhere if error.message not in known), *problems]
     except PolicyError as error:
         problems = error.problems
     return render(request, "workflows/problems.html", {"problems": problems})

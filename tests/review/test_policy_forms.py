@@ -167,6 +167,37 @@ def test_a_form_is_checked_before_it_is_saved(editor):
     assert editor.draft is None
 
 
+def test_a_form_shows_the_errors_that_it_causes_elsewhere_but_not_those_that_were_there(editor):
+    editor.edit("step", "invoice", {"do-timeout": "30"})
+    shown = editor.client.get(f"{editor.url}/step?name=hold").context["form"].initial
+    editor.edit("step", "email", {"do-body": "hold: ${steps.hold.id}"})
+
+    response = editor.client.post(f"{editor.url}/step/check?name=hold", shown | {"name": "keep"})
+
+    places = {problem.path.partition(".")[0] for problem in response.context["problems"]}
+    assert "steps[2]" in places
+    assert "30 has no unit" not in response.text
+
+
+def test_notifications_are_added_changed_and_removed_with_the_settings_form(editor):
+    shop, chat = "http://127.0.0.1:9000/events", "${secret.CHAT}"
+    assert "Say where it is sent" in editor.open("settings")({"notify-0-format": "slack"}).text
+    editor.edit("settings", None, {"notify-0-url": shop, "notify-0-secret": "${secret.SHOP}"})
+    editor.edit("settings", None, {"notify-1-url": chat, "notify-1-events": "case.opened, case.overdue"})
+    second = {"url": chat, "events": ["case.opened", "case.overdue"]}
+    assert editor.value["notify"] == [{"url": shop, "secret": "${secret.SHOP}"}, second]
+    assert editor.client.get(editor.url).context["checked"].errors == []
+
+    other_tab = editor.open("settings")
+    editor.edit("settings", None, {"notify-0-url": ""})
+    assert "changed in another tab" in other_tab({"notify-0-format": "slack"}).text
+    editor.edit("settings", None, {"deadline": "5m"})
+    assert editor.value["notify"] == [second]
+
+    editor.edit("settings", None, {"notify-0-url": "", "notify-0-events": ""})
+    assert "notify" not in editor.value
+
+
 @pytest.mark.parametrize(
     ("typed", "message"),
     [
