@@ -29,6 +29,17 @@ from review.options import Desk, admitted
 
 NEED_NO_REASON = ("claim", "lookup")
 ON_A_STEP = ("attest", "waive", "reissue")
+# The actions that take each argument. Ignoring one would mislead: no `step` narrows a compensate.
+TAKEN_BY = {
+    "step": ON_A_STEP,
+    "operation": ON_A_STEP,
+    "happened": ("attest",),
+    "evidence": ("attest",),
+    "output": ("attest",),
+    "to": ("assign",),
+    "policy_version": ("repin",),
+}
+OPTIONAL = ("operation", "output", "policy_version")
 
 
 class Stale(NotAllowed):
@@ -50,16 +61,17 @@ class Intent:
     policy_version: int | None = None  # For repin. By default, the latest.
 
     def validate(self) -> None:
-        needed = {
-            "reason": self.action not in NEED_NO_REASON,
-            "step": self.action in ON_A_STEP,
-            "happened": self.action == "attest",
-            "evidence": self.action == "attest",
-            "to": self.action == "assign",
-        }
-        missing = [name for name, need in needed.items() if need and getattr(self, name) in (None, "")]
-        if missing:
-            raise ValidationError(dict.fromkeys(missing, f"This is required to {self.action}."))
+        faults = {}
+        if not self.reason and self.action not in NEED_NO_REASON:
+            faults["reason"] = f"This is required to {self.action}."
+        for name, takers in TAKEN_BY.items():
+            given = getattr(self, name) not in (None, "")
+            if given and self.action not in takers:
+                faults[name] = f"This is only for {', '.join(takers)}."
+            elif not given and self.action in takers and name not in OPTIONAL:
+                faults[name] = f"This is required to {self.action}."
+        if faults:
+            raise ValidationError(faults)
         if len(to_json(self.output).encode()) > MAX_REPLY_BYTES:  # It stands in for an answer.
             raise ValidationError({"output": "Larger than the limit of 1 MB."})
 

@@ -234,6 +234,13 @@ def test_a_case_says_what_may_be_done_now(shop, world, person, caller):
     assert person.refusal(run, "claim") == "The case is resolved."
 
 
+def test_an_argument_that_an_action_would_ignore_is_refused(shop, world, person):
+    world.on("charge").commit_then_drop()
+    case = shop.case(shop.run("order", "ORD-1"))
+    asked = {"version": case.version, "reason": "Only this one.", "step": "reserve", "evidence": "Seen."}
+    assert fields(person.api.post(f"/cases/{case.id}/compensate", asked)) == ["step", "evidence"]
+
+
 def test_a_form_posted_from_a_session_is_a_400(asking, admin):
     browser = signed_in(admin, enforce_csrf_checks=True, headers={"X-CSRFToken": "a" * 32})
     browser.cookies[settings.CSRF_COOKIE_NAME] = "a" * 32
