@@ -97,7 +97,7 @@ def writes(scene):
         "/api/v1/bulk/{job_id}/stop": ("oa", "bulk.stop", {}, {"job_id": scene.running_job.id}),
         "PUT /api/v1/workflows/{name}": ("a", "policy.publish", scene.policy | {"description": "Third."}),
         "/runs/{id}/cancel": ("os", "run.cancel", WHY, {"id": scene.unclaimed.run_id}),
-        "/runs/{run_id}/erase": ("a", "run.erase", WHY),
+        "/runs/{id}/erase": ("a", "run.erase", WHY),
         "/cases/{id}/{action}": ("o", "case.claim", claim | {"seq": scene.unclaimed.run.seq}),
         "/queue/claim-next": ("o", "case.claim", {}),
         "/bulk/preview": ("oa", PREVIEW, {"action": "assign", "to": "operator", "everything": "on"}),

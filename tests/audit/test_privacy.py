@@ -95,7 +95,7 @@ def test_markers_reach_only_where_they_may(stack, shop, world, cast, database_ur
         NOTE,
     ]
 
-    assert signed_in(admin).post(f"/runs/{run.id}/erase", {"reason": "Request 12."}).status_code == 302
+    assert signed_in(admin).post(f"/runs/{run.id}/erase", {"reason": "Request 12."}).status_code == 200
     assert not holds(dump(database_url), "marker")
     assert "marker" not in everything_shown()
     assert verify()[0] == 0
