@@ -20,6 +20,7 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import BaseCommand, CommandError, get_commands, load_command_class
 from django.db import OperationalError, connection
 
+from ledger.policy.values import SURROGATE
 from sagaops.database import preparation
 from sagaops.local import home, supervisor
 from sagaops.management.arguments import MISUSE
@@ -30,6 +31,8 @@ OUR_PACKAGES = ("sagaops", "review", "ledger")
 BORROWED_WITHOUT_DATABASE = ("check", "diffsettings")
 BORROWED_FOR_ANY_SCHEMA = ("dbshell", "makemigrations", "migrate", "showmigrations", "sqlmigrate")
 BORROWED = (*BORROWED_WITHOUT_DATABASE, *BORROWED_FOR_ANY_SCHEMA, "clearsessions", "shell")
+# Django gives these to every command. They would crowd out its own in `--help`.
+UNLISTED_OPTIONS = {"--version", "--verbosity", "--settings", "--pythonpath", "--no-color", "--force-color"}
 
 # At Python's 700, a third of each start goes on searching new modules for garbage.
 OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -49,13 +52,15 @@ def main() -> None:
         print(
             f"The database failed: {error}" if isinstance(error, OperationalError) else error, file=sys.stderr
         )
-        sys.exit(getattr(error, "returncode", 1))
+        sys.exit(getattr(error, "returncode", MISUSE))
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 
 
 def _dispatch(arguments: list[str]) -> None:
     match arguments:
+        case _ if any(map(SURROGATE.search, arguments)):
+            raise CommandError("An argument is not UTF-8 text.", returncode=MISUSE)
         case ["--version" | "version"]:
             print(f"sagaops {version('sagaops')}")
         case [] | ["help" | "--help" | "-h"]:
@@ -73,6 +78,7 @@ def _dispatch(arguments: list[str]) -> None:
 def _run(name: str, arguments: list[str]) -> None:
     command = _load(name)
     command._called_from_command_line = True  # type: ignore[attr-defined]  # Misuse prints the usage.
+    command.suppressed_base_arguments = UNLISTED_OPTIONS
     options = vars(command.create_parser("sagaops", name).parse_args(arguments))
     with _database(name, command, options):
         command.execute(*options.pop("args", ()), **options)

@@ -4,7 +4,8 @@ from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.core.management import CommandError, call_command
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from psycopg.conninfo import make_conninfo
@@ -45,7 +46,9 @@ def migrate() -> None:
 
 def require_migrated() -> None:
     if not _is_current():
-        raise CommandError("The database is behind this version of sagaops: run `sagaops migrate` first.")
+        raise ImproperlyConfigured(
+            "The database is behind this version of sagaops: run `sagaops migrate` first."
+        )
 
 
 def _is_current() -> bool:
@@ -63,8 +66,10 @@ def _probe() -> None:
             encoding = probe.info.parameter_status("server_encoding")
     except psycopg.Error as error:
         reason = str(error).splitlines()[0].removeprefix("connection failed: ").rstrip(".")
-        raise CommandError(f"Cannot reach the database, so check DATABASE_URL: {reason}.") from None
+        raise ImproperlyConfigured(f"Cannot reach the database, so check DATABASE_URL: {reason}.") from None
     if version < OLDEST_POSTGRESQL:
-        raise CommandError(f"PostgreSQL {version} is too old: sagaops needs {OLDEST_POSTGRESQL} or newer.")
+        raise ImproperlyConfigured(
+            f"PostgreSQL {version} is too old: sagaops needs {OLDEST_POSTGRESQL} or newer."
+        )
     if encoding != "UTF8":
-        raise CommandError(f"The database's encoding is {encoding}: create it with ENCODING 'UTF8'.")
+        raise ImproperlyConfigured(f"The database's encoding is {encoding}: create it with ENCODING 'UTF8'.")

@@ -6,7 +6,8 @@ from django.core.management.base import CommandError
 
 from ledger.policy.limits import MAX_POLICY_BYTES
 
-# The exit status for a wrong argument or an unreadable file. A file that is read and found at fault gives 1.
+# The exit status when an argument, a file, a setting or the database cannot be used at all.
+# What is read and found at fault gives 1.
 MISUSE = 2
 
 

@@ -133,5 +133,5 @@ def test_a_provider_that_is_down_gets_a_sentence(arrive, provider, monkeypatch):
 )
 def test_settings_that_cannot_work_are_named_at_start(site, setting, message):
     checked = site.run("check", **setting)
-    assert checked.returncode == 1
+    assert checked.returncode == 2
     assert message in checked.stderr

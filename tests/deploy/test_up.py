@@ -129,7 +129,7 @@ def test_a_busy_port_gets_one_sentence(stack):
 )
 def test_an_outside_database_that_is_not_ready_gets_one_sentence(stack, cluster, database, advice):
     result = stack.run("worker", DATABASE_URL=cluster.url(database))
-    assert result.returncode == 1
+    assert result.returncode == 2  # From `verify`, 1 would say that the journal was altered.
     (sentence,) = result.stderr.splitlines()
     assert advice in sentence
 
@@ -142,6 +142,8 @@ def test_a_database_that_cannot_hold_every_character_is_refused(stack, cluster):
 
 def test_help_needs_no_database_and_offers_no_way_around_the_audit_trail(fresh_install):
     assert re.search(r"^  up +Migrate", fresh_install.run("--help").stdout, re.MULTILINE)
-    assert "--workers" in fresh_install.run("up", "--help").stdout
+    options = re.findall(r"^  (--[\w-]+)", fresh_install.run("up", "--help").stdout, re.MULTILINE)
+    assert options == ["--host", "--port", "--workers", "--traceback", "--skip-checks"]
+    assert fresh_install.run("adduser", b"caf\xe9").stderr == "An argument is not UTF-8 text.\n"
     assert "There is no command 'createsuperuser'" in fresh_install.run("createsuperuser").stderr
     assert not fresh_install.cluster.folder.exists()
