@@ -28,9 +28,8 @@ endef
 demo: .venv/.has-app postgresql
 	@exec $(BIN)/sagaops demo $(ARGS)
 
-# Tests of real processes and browsers can trip on a starved machine. What fails is shown, and run once more alone.
 test: lint postgresql chromium redis curl
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS) || $(BIN)/pytest --last-failed $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
 lint: export DATABASE_URL =
