@@ -1,8 +1,10 @@
 """Which runs, or which audit entries, are meant. The console, the API and exports all ask in these words.
 
 Each filter walks one index in order, so a page costs the same whether its matches are common or rare.
+Of several filters, the narrowest is walked.
 """
 
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
@@ -10,8 +12,7 @@ from typing import Annotated, Any, Self
 from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
-from django.db.models import BooleanField, F, Func, OuterRef, QuerySet, Subquery, TextField, UUIDField, Value
-from django.db.models.functions import Cast
+from django.db.models import BooleanField, Func, OuterRef, QuerySet, Subquery, UUIDField
 from django.db.models.lookups import IsNull
 from django.utils import timezone
 from pydantic import (
@@ -27,8 +28,8 @@ from pydantic import (
 from ledger import clock
 from ledger.access.models import AuditEntry
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
-from ledger.models.step import ROUTINE
-from ledger.paging import DEFAULT_LIMIT, BadCursor, Page, paginate
+from ledger.models.step import ROUTINE, UNWOUND
+from ledger.paging import DEFAULT_LIMIT, BadCursor, Page, along, paginate
 from ledger.policy.limits import MAX_COUNT
 from ledger.policy.values import BadInput
 from ledger.rules.states import ENDED, RunState, StepState
@@ -78,22 +79,9 @@ class Period(Filter):
         return {name: value for name, value in given.items() if str(value).strip()}
 
 
-class Along(Func):
-    """`column = value`, for rows that are then ordered by that column first.
-
-    Given a plain equality, PostgreSQL may walk the whole table from its newest row, hoping to meet matches
-    early. It cannot see through an array, so only the index that starts with the column gives the order.
-    """
-
-    template, arg_joiner = "%(expressions)s])", " = ANY(ARRAY["
-    output_field = BooleanField()
-
-    def __init__(self, column: str, value: Any) -> None:
-        super().__init__(F(column), Cast(Value(str(value)), TextField()) if isinstance(value, str) else value)
-
-
-StateChoice = StrEnum("StateChoice", [*RunState, "under_way"])  # type: ignore[misc]
-UNDER_WAY = [RunState.QUEUED, RunState.RUNNING, RunState.COMPENSATING]
+UNDER_WAY = "under_way"  # Stands for any of these:
+_MOVING = [RunState.QUEUED, RunState.RUNNING, RunState.COMPENSATING]
+StateChoice = StrEnum("StateChoice", [*RunState, UNDER_WAY])  # type: ignore[misc]
 
 
 class RunFilter(Period):
@@ -127,48 +115,63 @@ class RunFilter(Period):
 
     def _newest(self, bounds: dict[str, UUID], count: int) -> list[UUID]:
         """The ids of at least the newest `count`, by way of the narrowest index that applies."""
+        states, policies = self._states(), self._policies()
+        allowed = _given(state__in=states, policy__in=policies)
         runs = Run.objects.filter(**{f"id__{how}": id for how, id in bounds.items()})
-        runs = runs.filter(**_given(attended=self.attended, key=self.key))
-        policies = self._policies()
-        walks_steps = self.step_state not in (None, *ROUTINE) and not self.key
-        states = self._states(narrower=policies is not None or bool(self.attended))
-        if states is None or walks_steps or self.key:  # Otherwise it would undo `Along`.
-            runs = runs.filter(**_given(state__in=self._asked_states))
+        runs = runs.filter(**_given(attended=self.attended, key=self.key)).order_by("-id")
         steps = Step.objects.filter(**{f"run__id__{how}": id for how, id in bounds.items()})
-        steps = steps.filter(**_given(participant=self.participant))
-        pinned = runs if policies is None else runs.filter(policy__in=policies)
+        step = _given(participant=self.participant, state=self.step_state)
 
-        if walks_steps:
-            found = steps.filter(Along("state", self.step_state), _has(pinned.filter(id=OuterRef("run"))))
-            found = found.order_by("-state", "-run_id").distinct("state", "run_id")
+        if column := self._step_column():
+            of_matches = steps.filter(_has(runs.filter(id=OuterRef("run"), **allowed))).order_by("-run_id")
+            found = along(of_matches, {column: step[column]} | step).distinct(column, "run_id")
             return list(found.values_list("run", flat=True)[:count])
+        if step:
+            runs = runs.filter(_has(steps.filter(run=OuterRef("id"), **step)))
+        if self.key:  # Its index starts with the workflow.
+            workflows = list(Workflow.objects.values_list("name", flat=True))
+            return list(
+                runs.filter(workflow__in=workflows, **allowed).order_by().values_list("id", flat=True)
+            )
+        if states is None:
+            return list(self._walk(runs, None, policies, count))
+        return [id for state in states for id in self._walk(runs, state, policies, count)]
 
-        if self.step_state or self.participant:
-            has_step = _has(steps.filter(run=OuterRef("id"), **_given(state=self.step_state)))
-            runs, pinned = runs.filter(has_step), pinned.filter(has_step)
-        matches = pinned.values_list("id", flat=True)
-        if self.key:
-            return list(matches.filter(workflow__in=list(Workflow.objects.values_list("name", flat=True))))
-        if states is not None:
-            in_state = (matches.filter(Along("state", state)).order_by("-state", "-id") for state in states)
-            return [id for each in in_state for id in each[:count]]
-        if policies is None or self.attended:
-            return list(matches.order_by("-id")[:count])
+    def _step_column(self) -> str | None:
+        """The column of steps to walk, unless an index of runs is narrower."""
+        if self.key or self.step_state in (None, *ROUTINE):
+            return None
+        if self.step_state not in UNWOUND:
+            return "state"
+        if self.participant:
+            return "participant"
+        return None if self.state or self.workflow or self.version else "state"
 
-        of_one = runs.filter(Along("policy", OuterRef("id"))).order_by("-policy_id", "-id").values("id")
-        ids = Func(ArraySubquery(of_one[:count]), function="unnest", output_field=UUIDField())
-        merged = PolicyVersion.objects.filter(id__in=policies).annotate(run=ids).order_by("-run")
-        return list(merged.values_list("run", flat=True)[:count])
+    def _walk(
+        self, runs: QuerySet[Run], state: RunState | None, policies: list[UUID] | None, count: int
+    ) -> Iterable[UUID]:
+        """The newest in that state. Only runs that have ended pile up, so any other state is narrow."""
+        piles_up = state is None or state in ENDED
+        if piles_up and policies is not None and not self.attended:
+            of_one = along(runs.filter(_in_state(state)) if state else runs, {"policy_id": OuterRef("id")})
+            ids = Func(
+                ArraySubquery(of_one.values("id")[:count]), function="unnest", output_field=UUIDField()
+            )
+            merged = PolicyVersion.objects.filter(id__in=policies).annotate(run=ids).order_by("-run")
+            return merged.values_list("run", flat=True)[:count]
+        matches = runs.filter(**_given(policy__in=policies)).values_list("id", flat=True)
+        if state is None or (piles_up and self.attended):
+            return matches.filter(**_given(state=state))[:count]
+        return along(matches, {"state": state})[:count]
 
-    def _states(self, *, narrower: bool) -> list[RunState] | None:
-        """The states to walk, if any. Nearly all runs complete, so any index is narrower than that."""
-        if self.step_state is StepState.REQUESTED:  # No run ends with a step that is.
-            return [state for state in self._asked_states or RunState if state not in ENDED]
-        return None if narrower and self.state == RunState.COMPLETED else self._asked_states
-
-    @property
-    def _asked_states(self) -> list[RunState] | None:
-        return UNDER_WAY if self.state == "under_way" else [RunState(self.state)] if self.state else None
+    def _states(self) -> list[RunState] | None:
+        """Those that a match can be in, or None if it can be in any."""
+        asked = _MOVING if self.state == UNDER_WAY else [RunState(self.state)] if self.state else None
+        if self.step_state in (None, StepState.DONE):
+            return asked
+        # No run ends with a step that is requested, and none completes with a step that is not done.
+        ruled_out = ENDED if self.step_state is StepState.REQUESTED else {RunState.COMPLETED}
+        return [state for state in asked or RunState if state not in ruled_out]
 
     def _policies(self) -> list[UUID] | None:
         if not (self.workflow or self.version or self.participant):
@@ -198,13 +201,15 @@ class AuditFilter(Period):
         )
         if self.run:
             entries, chosen = entries.filter(id__in=self._about_run(), **chosen), {}
-        along = next(iter(chosen), "")
-        if along:
-            entries = entries.filter(Along(along, chosen.pop(along)), **chosen)
-        return paginate(entries.order_by("-at", "-id"), cursor=cursor, limit=limit, along=along)
+        return paginate(entries.order_by("-at", "-id"), cursor=cursor, limit=limit, sharing=chosen)
 
     def _about_run(self) -> list[int]:
         return list(AuditEntry.objects.filter(run_id=self.run).values_list("id", flat=True))
+
+
+def _in_state(state: RunState) -> Func:
+    """Spelled out in the SQL. A plan that is prepared for any state cannot use a partial index."""
+    return Func("state", template=f"%(expressions)s = '{state}'", output_field=BooleanField())
 
 
 def _has(rows: QuerySet[Any]) -> IsNull:

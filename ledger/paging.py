@@ -1,10 +1,12 @@
 """Keyset paging: a page costs the same at any depth, and rows that arrive meanwhile shift nothing."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from django.core.signing import BadSignature, Signer
-from django.db.models import Q, QuerySet
+from django.db.models import BooleanField, F, Func, Q, QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from ledger.policy.values import BadInput
 
@@ -26,12 +28,16 @@ class Page(Generic[Item]):
 
 
 def paginate(
-    rows: QuerySet[Any, Item], *, cursor: str = "", limit: int = DEFAULT_LIMIT, along: str = ""
+    rows: QuerySet[Any, Item],
+    *,
+    cursor: str = "",
+    limit: int = DEFAULT_LIMIT,
+    sharing: Mapping[str, Any] = {},
 ) -> Page[Item]:
     """One page of `rows`, in one query.
 
     Their `order_by` names the model's own fields or annotations, none of them null and the last unique.
-    `along` is a column that they all share, and whose index is to be walked backward.
+    `sharing` narrows them as `along` does.
     """
     order = [str(column) for column in rows.query.order_by]
     assert order, "Paging needs an explicit order_by()."
@@ -42,11 +48,29 @@ def paginate(
             rows = rows.filter(_after(order, signer.unsign_object(cursor)))
         except BadSignature:
             raise BadCursor from None
-    items = list((rows.order_by(f"-{along}", *order) if along else rows)[: limit + 1])
+    items = list(along(rows, sharing)[: limit + 1])
     if len(items) <= limit:
         return Page(items, None)
     last = [str(getattr(items[limit - 1], column.lstrip("-"))) for column in order]
     return Page(items[:limit], signer.sign_object(last))
+
+
+def along(rows: QuerySet[Any, Item], shared: Mapping[str, Any]) -> QuerySet[Any, Item]:
+    """The rows with these values, found by walking backward the index that starts with the first column.
+
+    Given a plain equality, PostgreSQL may walk the whole table from its newest row, hoping to meet matches
+    early. It cannot see through an array, so only the index that starts with the column gives the order.
+    """
+    if not shared:
+        return rows
+    (column, value), *others = shared.items()
+    operand = Cast(Value(str(value)), TextField()) if isinstance(value, str) else value
+    return rows.filter(_InArray(F(column), operand), *others).order_by(f"-{column}", *rows.query.order_by)
+
+
+class _InArray(Func):
+    template, arg_joiner = "%(expressions)s])", " = ANY(ARRAY["
+    output_field = BooleanField()
 
 
 def _after(order: list[str], values: list[str]) -> Q:

@@ -11,10 +11,11 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from ledger import clock
 from ledger.access.models import User
 from ledger.filters import Filter
+from ledger.paging import Page, paginate
 from ledger.policy import durations
 from ledger.rules.causes import CauseKind
 from review.models import Case
-from review.models.case import UNRESOLVED, Cases, CaseState
+from review.models.case import FACETS, UNRESOLVED, Cases, CaseState, past_due
 
 Age = Annotated[timedelta, BeforeValidator(durations.parse), WithJsonSchema({"type": "string"})]
 
@@ -32,14 +33,19 @@ class Tab(StrEnum):
         return {Tab.OPEN: "All open", Tab.APPROVAL: "Awaiting approval"}.get(self) or self.capitalize()
 
     def condition(self, user: User) -> Q:
-        return {
-            Tab.OPEN: UNRESOLVED,
-            Tab.UNCLAIMED: UNRESOLVED & Q(owner=""),
-            Tab.MINE: UNRESOLVED & Q(owner=user.username),
-            Tab.OVERDUE: UNRESOLVED & Q(due_at__lte=clock.now()),
-            Tab.APPROVAL: UNRESOLVED & Q(state=CaseState.AWAITING_APPROVAL),
-            Tab.RESOLVED: ~UNRESOLVED,
-        }[self]
+        return ~UNRESOLVED if self == Tab.RESOLVED else UNRESOLVED & self.among_open(user)
+
+    def among_open(self, user: User) -> Q:
+        match self:
+            case Tab.UNCLAIMED:
+                return Q(owner="")
+            case Tab.MINE:
+                return Q(owner=user.username)
+            case Tab.OVERDUE:
+                return past_due()
+            case Tab.APPROVAL:
+                return Q(state=CaseState.AWAITING_APPROVAL)
+        return Q()
 
 
 class CaseFilter(Filter):
@@ -74,18 +80,27 @@ class CaseFilter(Filter):
         return self.cases_on_any_tab().filter(self.tab.condition(user) if self.tab else Q())
 
     def cases_on_any_tab(self) -> Cases:
-        same = self.model_dump(
-            include={"state", "workflow", "key", "run", "team", "participant", "step", "owner"}
+        # Saying so lets PostgreSQL keep to its index of open cases.
+        cases = Case.objects.all() if self.state in (None, CaseState.RESOLVED) else Case.objects.unresolved()
+        return cases.filter(**self._lookups())
+
+    def resolved_page(self, *, cursor: str) -> Page[Case]:
+        """The latest first. Resolved cases pile up, so this walks the index of a facet, if one is given."""
+        lookups = self._lookups()
+        facets = (
+            {} if self.key or self.run else {name: lookups.pop(name) for name in FACETS if name in lookups}
         )
-        lookups = same | {
+        cases = Case.objects.filter(~UNRESOLVED, **lookups).order_by("-resolved_at", "-id")
+        return paginate(cases, cursor=cursor, sharing=facets)
+
+    def _lookups(self) -> dict[str, Any]:
+        lookups = self.model_dump(include={"state", "key", "run", *FACETS}) | {
             "kind": self.cause,
             "resolved_at__isnull": self.open,
             "id__lt": _opened_before(self.older_than),
             "id__gte": _opened_before(self.younger_than),
         }
-        # Saying so lets PostgreSQL keep to its index of open cases.
-        cases = Case.objects.all() if self.state in (None, CaseState.RESOLVED) else Case.objects.unresolved()
-        return cases.filter(**{name: value for name, value in lookups.items() if value is not None})
+        return {name: value for name, value in lookups.items() if value is not None}
 
     @property
     def criteria(self) -> dict[str, str]:

@@ -1,11 +1,14 @@
 """The sidebar. A link shows to those whom its view admits, so the two cannot disagree."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cache
 
+from django.conf import settings
 from django.urls import NoReverseMatch, resolve, reverse
 
 from ledger.access.models import User
-from ledger.access.roles import EVERYONE
+from ledger.access.roles import EVERYONE, Role
 
 # Group, then (URL name, label, icon).
 _GROUPS = {
@@ -45,8 +48,15 @@ def links_for(user: User) -> list[Link]:
 
 def url_for(user: User, name: str) -> str | None:
     """A page's address, if it is installed (the demo's may not be) and the user may open it."""
+    url, roles = _page(name, settings.ROOT_URLCONF)
+    return url if user.has_role(*roles) else None
+
+
+@cache
+def _page(name: str, urlconf: str) -> tuple[str, Collection[Role]]:
+    """Its address, and the roles that its view admits."""
     try:
-        url = reverse(name)
+        url = reverse(name, urlconf)
     except NoReverseMatch:
-        return None
-    return url if user.has_role(*getattr(resolve(url).func, "roles", EVERYONE)) else None
+        return "", ()
+    return url, getattr(resolve(url, urlconf).func, "roles", EVERYONE)

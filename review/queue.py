@@ -18,7 +18,7 @@ from ledger.rules.decisions import NotAllowed
 from review import actions
 from review.filters import Tab
 from review.models import Case
-from review.models.case import Cases
+from review.models.case import Cases, past_due
 
 # Resolved cases only ever grow in number, so they are counted this far and no further.
 MAX_RESOLVED_COUNT = 999
@@ -35,9 +35,9 @@ def revision() -> str:
 
 
 def count_tabs(cases: Cases, user: User) -> dict[Tab, int]:
-    counts = {tab.name: Count("due_at", filter=tab.condition(user)) for tab in Tab if tab != Tab.RESOLVED}
+    counts = {tab.name: Count("due_at", filter=tab.among_open(user)) for tab in Tab if tab != Tab.RESOLVED}
     found = cases.unresolved().aggregate(**counts)
-    resolved = cases.filter(Tab.RESOLVED.condition(user)).order_by("-resolved_at")
+    resolved = cases.filter(Tab.RESOLVED.condition(user))
     found[Tab.RESOLVED.name] = resolved[: MAX_RESOLVED_COUNT + 1].count()
     return {tab: found[tab.name] for tab in Tab}
 
@@ -83,7 +83,7 @@ def groups_of(cases: Cases) -> list[Group]:
             opened=Min("opened_at"),
             size=Count("*"),
             unclaimed=Count("due_at", filter=Q(owner="")),
-            late=Count("due_at", filter=Q(due_at__lte=clock.now())),
+            late=Count("due_at", filter=past_due()),
         )
         .order_by("due")
     )

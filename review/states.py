@@ -18,6 +18,7 @@ LOOKS = {
     "completed": Look("Completed", "done", "check"),
     "compensated": Look("Compensated", "undone", "undo"),
     "accepted": Look("Accepted", "kept", "flag"),
+    "under_way": Look("Under way", "active", "half"),  # Any of the first three.
     # Steps. The first two have no row, so they are not stored states.
     "not_started": Look("Not started", "idle", "circle"),
     "skipped": Look("Skipped", "idle", "minus"),

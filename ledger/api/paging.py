@@ -5,8 +5,6 @@ from typing import Generic
 from ninja import Field, Schema
 
 from ledger.paging import DEFAULT_LIMIT, MAX_LIMIT, Item
-from ledger.paging import Page as Page
-from ledger.paging import paginate as paginate
 
 
 class Paging(Schema):

@@ -464,6 +464,14 @@ class Migration(migrations.Migration):
                 name="step_by_outcome",
             ),
         ),
+        migrations.AddIndex(
+            model_name="step",
+            index=models.Index(
+                condition=models.Q(("state__in", ["failed_known", "compensated"])),
+                fields=["participant", "state", "run"],
+                name="step_unwound",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="step",
             constraint=models.UniqueConstraint(fields=("run", "name"), name="one_row_per_step"),
@@ -497,6 +505,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="run",
             index=models.Index(fields=["policy", "id"], name="run_by_policy"),
+        ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                condition=models.Q(("state__in", ["compensated", "accepted"])),
+                fields=["policy", "state", "id"],
+                name="run_fell_short",
+            ),
         ),
         migrations.AddIndex(
             model_name="run",

@@ -66,6 +66,11 @@ class Run(StateMachine):
             ),
             models.Index(name="run_by_state", fields=["state", "id"]),
             models.Index(name="run_by_policy", fields=["policy", "id"]),
+            models.Index(
+                name="run_fell_short",
+                fields=["policy", "state", "id"],
+                condition=Q(state__in=[COMPENSATED, ACCEPTED]),
+            ),
             models.Index(name="run_attended", fields=["id"], condition=Q(attended=True)),
             models.Index(
                 name="run_unerased", fields=["ended_at"], condition=Q(ended_at__isnull=False, erased_at=None)

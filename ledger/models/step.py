@@ -10,6 +10,7 @@ REQUESTED, DONE, FAILED, UNKNOWN, UNDOING, UNDONE, UNDO_FAILED, UNDO_UNKNOWN, CO
 )
 UNDO_BEGUN = [UNDOING, UNDO_FAILED, UNDO_UNKNOWN]
 ROUTINE = [REQUESTED, DONE]  # All that a healthy saga's steps ever are.
+UNWOUND = [FAILED, UNDONE]  # The other states that pile up: a saga that undoes itself ends with these.
 
 # Fits an index entry in any script. Two resources alike that far count as one, which errs on the safe side.
 MAX_RESOURCE_CHARS = 500
@@ -46,6 +47,11 @@ class Step(StateMachine):
             models.Index(Lower("resource"), name="step_by_resource", condition=~models.Q(resource="")),
             models.Index(
                 name="step_by_outcome", fields=["state", "run"], condition=~models.Q(state__in=ROUTINE)
+            ),
+            models.Index(
+                name="step_unwound",
+                fields=["participant", "state", "run"],
+                condition=models.Q(state__in=UNWOUND),
             ),
         ]
 

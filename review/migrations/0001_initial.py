@@ -392,7 +392,20 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="case",
             index=models.Index(
-                condition=models.Q(("resolved_at", None)), fields=["due_at", "id"], name="case_by_urgency"
+                condition=models.Q(("resolved_at", None)),
+                fields=["due_at", "id"],
+                include=(
+                    "owner",
+                    "participant",
+                    "step",
+                    "workflow",
+                    "team",
+                    "kind",
+                    "operation",
+                    "state",
+                    "opened_at",
+                ),
+                name="case_by_urgency",
             ),
         ),
         migrations.AddIndex(
@@ -440,6 +453,54 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="case",
             index=models.Index(fields=["owner", "id"], name="case_by_owner"),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["workflow", "resolved_at", "id"],
+                name="case_resolved_by_workflow",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["team", "resolved_at", "id"],
+                name="case_resolved_by_team",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["participant", "resolved_at", "id"],
+                name="case_resolved_by_participant",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["step", "resolved_at", "id"],
+                name="case_resolved_by_step",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["kind", "resolved_at", "id"],
+                name="case_resolved_by_kind",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("resolved_at", None), _negated=True),
+                fields=["owner", "resolved_at", "id"],
+                name="case_resolved_by_owner",
+            ),
         ),
         migrations.AddConstraint(
             model_name="case",

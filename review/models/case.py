@@ -23,6 +23,12 @@ class CaseState(models.TextChoices):
 
 OPEN, CLAIMED, ACTING, AWAITING_APPROVAL, RESOLVED = CaseState.values
 UNRESOLVED = Q(resolved_at=None)
+# What the queue is filtered by, the likely narrowest first.
+FACETS = ("owner", "participant", "step", "workflow", "team", "kind")
+
+
+def past_due() -> Q:
+    return Q(due_at__lte=clock.now())
 
 
 class Cases(models.QuerySet["Case"]):
@@ -69,13 +75,24 @@ class Case(StateMachine):
             ),
         ]
         indexes = [
-            models.Index(name="case_by_urgency", fields=["due_at", "id"], condition=UNRESOLVED),
+            # Holds all that open cases are counted by, so that counting them need not read the table.
+            models.Index(
+                name="case_by_urgency",
+                fields=["due_at", "id"],
+                include=[*FACETS, "operation", "state", "opened_at"],
+                condition=UNRESOLVED,
+            ),
             models.Index(name="case_by_resolution", fields=["resolved_at", "id"], condition=~UNRESOLVED),
             models.Index(name="case_by_opening", fields=["id"], condition=UNRESOLVED),
             models.Index(name="case_by_change", fields=["changed_at"]),
+            *(models.Index(name=f"case_by_{field}", fields=[field, "id"]) for field in ("key", *FACETS)),
             *(
-                models.Index(name=f"case_by_{field}", fields=[field, "id"])
-                for field in ("workflow", "key", "team", "participant", "step", "kind", "owner")
+                models.Index(
+                    name=f"case_resolved_by_{field}",
+                    fields=[field, "resolved_at", "id"],
+                    condition=~UNRESOLVED,
+                )
+                for field in FACETS
             ),
         ]
 

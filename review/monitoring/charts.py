@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 # One unknown among thousands of successes must still be seen.
 THINNEST_PIXELS = 2
@@ -19,15 +20,13 @@ class Column:
     tick: str = ""
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     tone: str
     y: float
     height: float
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     column: Column
     left: float  # Of its share of the chart.
     x: float  # Of its blocks.
@@ -75,9 +74,10 @@ def draw(columns: Sequence[Column], *, height: int) -> Chart:
 def spark(values: Sequence[float], *, tone: str, top: float) -> Spark:
     """A small chart as one path, 100 wide. A page has dozens, and an element for each column is slow."""
     share = 100 / len(values)
+    width = f"{share * (1 - GAP_SHARE):.2f}"
     columns = (
-        f"M{(index + GAP_SHARE / 2) * share:.2f} {SPARK_PIXELS}h{share * (1 - GAP_SHARE):.2f}"
-        f"v-{max(SPARK_PIXELS * value / top, THINNEST_PIXELS):.1f}h-{share * (1 - GAP_SHARE):.2f}z"
+        f"M{(index + GAP_SHARE / 2) * share:.2f} {SPARK_PIXELS}h{width}"
+        f"v-{max(SPARK_PIXELS * value / top, THINNEST_PIXELS):.1f}h-{width}z"
         for index, value in enumerate(values)
         if value > 0
     )

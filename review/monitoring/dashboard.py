@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -17,12 +17,12 @@ from ledger.models import Participant, Workflow
 from ledger.policy.durations import humanize
 from ledger.rules.causes import UNKNOWNS, CauseKind
 from review.models import Case
+from review.models.case import past_due
 from review.monitoring.charts import Chart, Column, draw, spark
-from review.monitoring.figures import OUTCOMES, UNDER_WAY, Figures, Histogram, Period, Runs
+from review.monitoring.figures import OUTCOMES, Figures, Histogram, Period, Runs
 from review.monitoring.tallies import DAY, HOUR, LATENCY_BOUNDS, MINUTE, RESOLUTION_BOUNDS
-from review.states import LOOKS, Look
+from review.states import LOOKS
 
-OUTCOME_LOOKS = {**LOOKS, UNDER_WAY: Look("Under way", "active", "half")}
 # A heading, and the ages from and to which it reaches.
 AGES = [
     ("< 15m", None, 15 * MINUTE),
@@ -42,16 +42,16 @@ class Figure:
     tone: str = ""
 
 
-def address(name: str, **filters: object) -> str:
+def _address(path: str, **filters: object) -> str:
     def written(value: object) -> object:
         if isinstance(value, timedelta):
             return humanize(value).replace(" ", "")
         return value.isoformat() if isinstance(value, datetime) else value
 
-    return f"{reverse(name)}?{urlencode({key: written(value) for key, value in filters.items() if value})}"
+    return f"{path}?{urlencode({key: written(value) for key, value in filters.items() if value})}"
 
 
-def within(histogram: Histogram, share: float, bounds: list[int]) -> str:
+def _within(histogram: Histogram, share: float, bounds: list[int]) -> str:
     bound = histogram.bound_of(share)
     return "" if bound is None else _bucket_name(bound, bounds)
 
@@ -65,8 +65,10 @@ class Dashboard:
     def __init__(self, period: Period) -> None:
         self.period, self.now = period, clock.now()
         self.figures = Figures(period, self.now)
+        self._runs_link = partial(_address, reverse("runs"))
+        self._queue_link = partial(_address, reverse("queue"))
         self.since = self.figures.starts[0]
-        self.started = Figure(self.figures.runs.started, address("runs", since=self.since))
+        self.started = Figure(self.figures.runs.started, self._runs_link(since=self.since))
         self.outcomes = self._outcomes(self.figures.runs)
 
     @property
@@ -77,8 +79,8 @@ class Dashboard:
         return [
             Figure(
                 runs[outcome],
-                address("runs", workflow=workflow, state=outcome, since=self.since),
-                *OUTCOME_LOOKS[outcome][:2],
+                self._runs_link(workflow=workflow, state=outcome, since=self.since),
+                *LOOKS[outcome][:2],
             )
             for outcome in OUTCOMES
         ]
@@ -98,14 +100,14 @@ class Dashboard:
     def outcomes_chart(self) -> Chart:
         columns, every = [], self.period.columns // TICKS
         for index, start in enumerate(self.figures.starts):
-            runs = self.figures.runs_at[start]
-            counts = [(OUTCOME_LOOKS[outcome], runs[outcome]) for outcome in OUTCOMES]
+            runs = self.figures.runs_by_column[index]
+            counts = [(LOOKS[outcome], runs[outcome]) for outcome in OUTCOMES]
             columns.append(
                 Column(
                     [(look.tone, count) for look, count in counts],
                     title=self._stretch(start),
                     readout=", ".join(f"{count:,} {look.word.lower()}" for look, count in counts if count),
-                    href=address("runs", since=start, until=start + self.period.step) if runs.started else "",
+                    href=self._runs_link(since=start, until=start + self.period.step) if runs.started else "",
                     tick=self._tick(start) if index % every == every // 2 else "",
                 )
             )
@@ -113,7 +115,7 @@ class Dashboard:
 
     @property
     def resolution(self) -> dict[str, Any]:
-        histogram, href = self.figures.resolution, address("queue", tab="resolved")
+        histogram, href = self.figures.resolution, self._queue_link(tab="resolved")
         columns = [
             Column(
                 [("active", count := histogram.counts[bound])],
@@ -127,8 +129,8 @@ class Dashboard:
         return {
             "total": Figure(histogram.total, href),
             "mean": histogram.mean,
-            "median": within(histogram, 0.5, RESOLUTION_BOUNDS),
-            "most": within(histogram, 0.9, RESOLUTION_BOUNDS),
+            "median": _within(histogram, 0.5, RESOLUTION_BOUNDS),
+            "most": _within(histogram, 0.9, RESOLUTION_BOUNDS),
             "chart": draw(columns, height=130),
         }
 
@@ -139,7 +141,7 @@ class Dashboard:
             for index, (_, older, younger) in enumerate(AGES)
         }
         groups = Case.objects.unresolved().values("kind", "participant")
-        overdue = Count("due_at", filter=Q(due_at__lte=self.now))
+        overdue = Count("due_at", filter=past_due())
         return [*groups.annotate(count=Count("*"), late=overdue, oldest=Min("opened_at"), **ages)]
 
     def _aged(self, older: timedelta | None, younger: timedelta | None) -> Q:
@@ -158,12 +160,12 @@ class Dashboard:
         by_age = [self._open_by("kind", f"age_{index}") for index in range(len(AGES))]
         causes = [
             {
-                "total": Figure(count, address("queue", tab="open", cause=kind), CauseKind(kind).label),
+                "total": Figure(count, self._queue_link(tab="open", cause=kind), CauseKind(kind).label),
                 "tone": "unknown" if kind in UNKNOWNS else "refused" if "failed" in kind else "active",
                 "ages": [
                     Figure(
                         counts[kind],
-                        address("queue", tab="open", cause=kind, older_than=older, younger_than=younger),
+                        self._queue_link(tab="open", cause=kind, older_than=older, younger_than=younger),
                         heading,
                     )
                     for counts, (heading, older, younger) in zip(by_age, AGES, strict=True)
@@ -172,8 +174,8 @@ class Dashboard:
             for kind, count in by_cause.most_common()
         ]
         return {
-            "open": Figure(by_cause.total(), address("queue", tab="open")),
-            "overdue": Figure(self._open_by("kind", "late").total(), address("queue", tab="overdue")),
+            "open": Figure(by_cause.total(), self._queue_link(tab="open")),
+            "overdue": Figure(self._open_by("kind", "late").total(), self._queue_link(tab="overdue")),
             "oldest": max((self.now - group["oldest"] for group in self._open), default=None),
             "causes": causes,
             "ages": [heading for heading, *_ in AGES],
@@ -186,7 +188,7 @@ class Dashboard:
                 "workflow": workflow,
                 "started": Figure(
                     (runs := self.figures.runs_of[workflow.name]).started,
-                    address("runs", workflow=workflow.name, since=self.since),
+                    self._runs_link(workflow=workflow.name, since=self.since),
                 ),
                 "outcomes": self._outcomes(runs, workflow.name),
             }
@@ -197,22 +199,21 @@ class Dashboard:
     def participants(self) -> list[dict[str, Any]]:
         open_cases = self._open_by("participant")
         # One scale for all, or a single unknown would stand as tall as an outage.
-        worst = max((calls.unknown_share for calls in self.figures.calls_at.values()), default=0)
+        worst = max(map(max, self.figures.unknown_shares.values()), default=0)
         return [self._participant(each, open_cases[each.name], worst) for each in Participant.objects.all()]
 
     def _participant(self, participant: Participant, open_cases: int, worst: float) -> dict[str, Any]:
         name, figures = participant.name, self.figures
         latency = figures.latency_of[name]
-        shares = [figures.calls_at[name, at].unknown_share for at in figures.starts]
         spread = [latency.counts[bound] for bound in (*LATENCY_BOUNDS, math.inf)]
         return {
             "participant": participant,
             "calls": figures.calls_to[name],
-            "runs_href": address("runs", participant=name, since=self.since),
-            "unknowns_href": address("runs", participant=name, step_state="unknown", since=self.since),
-            "unknowns_chart": spark(shares, tone="unknown", top=worst),
-            "median": within(latency, 0.5, LATENCY_BOUNDS),
-            "most": within(latency, 0.95, LATENCY_BOUNDS),
+            "runs_href": self._runs_link(participant=name, since=self.since),
+            "unknowns_href": self._runs_link(participant=name, step_state="unknown", since=self.since),
+            "unknowns_chart": spark(figures.unknown_shares[name], tone="unknown", top=worst),
+            "median": _within(latency, 0.5, LATENCY_BOUNDS),
+            "most": _within(latency, 0.95, LATENCY_BOUNDS),
             "latency_chart": spark(spread, tone="active", top=max(spread)),
-            "cases": Figure(open_cases, address("queue", tab="open", participant=name)),
+            "cases": Figure(open_cases, self._queue_link(tab="open", participant=name)),
         }

@@ -4,17 +4,23 @@ import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import Any
 
-from django.db.models import F, Func, Sum, Value
+from django.contrib.postgres.fields import ArrayField
+from django.db.models import DateTimeField, Func, IntegerField, Q, QuerySet, Sum, Value
 
 from ledger.chain import EPOCH
+from ledger.filters import UNDER_WAY
 from ledger.rules.states import RunState, Verdict
 from review.models import Tally
 from review.monitoring.tallies import DAY, HOUR, MINUTE
 
 Measure = Tally.Measure
-UNDER_WAY = "under_way"
 OUTCOMES = (RunState.COMPLETED, RunState.COMPENSATED, RunState.ACCEPTED, RunState.NEEDS_REVIEW, UNDER_WAY)
+
+_OF_RUNS = (Measure.STARTED, Measure.ENDED, Measure.REOPENED, Measure.ENTERED_REVIEW, Measure.LEFT_REVIEW)
+_OF_CALLS = (Measure.CALL, Measure.LAPSE)
+_OF_TIME = (Measure.LATENCY, Measure.RESOLUTION)
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,10 @@ PERIODS = {
 class Histogram:
     counts: Counter[float] = field(default_factory=Counter)  # By upper bound, in milliseconds.
     milliseconds: int = 0
+
+    def add(self, bound: str, count: int, milliseconds: int) -> None:
+        self.counts[float(bound)] += count
+        self.milliseconds += milliseconds
 
     @property
     def total(self) -> int:
@@ -88,22 +98,8 @@ class Runs:
 
 @dataclass
 class Calls:
-    verdicts: Counter[str] = field(default_factory=Counter)
-    lapses: int = 0
-
-    def add(self, measure: str, label: str, count: int) -> None:
-        if measure == Measure.LAPSE:
-            self.lapses += count
-        else:
-            self.verdicts[label] += count
-
-    @property
-    def total(self) -> int:
-        return self.verdicts.total()
-
-    @property
-    def unknown(self) -> int:
-        return self.verdicts[Verdict.UNKNOWN] + self.lapses
+    total: int = 0
+    unknown: int = 0
 
     @property
     def unknown_share(self) -> float:
@@ -116,33 +112,47 @@ class Figures:
 
     def __init__(self, period: Period, now: datetime) -> None:
         self.starts = period.starts(now)
-        self.runs, self.calls, self.resolution = Runs(), Calls(), Histogram()
-        self.runs_at: dict[datetime, Runs] = defaultdict(Runs)
-        self.runs_of: dict[str, Runs] = defaultdict(Runs)
-        self.calls_at: dict[tuple[str, datetime], Calls] = defaultdict(Calls)
-        self.calls_to: dict[str, Calls] = defaultdict(Calls)
-        self.latency_of: dict[str, Histogram] = defaultdict(Histogram)
-
         tallies = Tally.objects.filter(grain=period.grain, at__gte=self.starts[0])
-        column = Func(Value(period.step), F("at"), Value(EPOCH), function="date_bin", output_field=_AT)
-        by_column = tallies.annotate(column=column).values_list("measure", "subject", "label", "column")
-        for measure, workflow, label, at, count in by_column.filter(measure__in=_OF_RUNS).annotate(
-            Sum("count")
-        ):
-            for runs in (self.runs, self.runs_at[at], self.runs_of[workflow]):
+        # How many of the later starts it has reached, which is its column's index.
+        later = Value(self.starts[1:], ArrayField(DateTimeField()))
+        placed = tallies.annotate(
+            column=Func("at", later, function="width_bucket", output_field=IntegerField())
+        )
+        self._add_runs(placed)
+        self._add_calls(placed)
+        self._add_times(tallies)
+
+    def _add_runs(self, tallies: QuerySet[Any]) -> None:
+        self.runs = Runs()
+        self.runs_by_column = [Runs() for _ in self.starts]
+        self.runs_of: dict[str, Runs] = defaultdict(Runs)
+        sums = tallies.filter(measure__in=_OF_RUNS).values_list("measure", "subject", "label", "column")
+        for measure, workflow, label, column, count in sums.annotate(Sum("count")):
+            for runs in (self.runs, self.runs_by_column[column], self.runs_of[workflow]):
                 runs.add(measure, label, count)
-        for measure, name, label, at, count in by_column.filter(measure__in=_OF_CALLS).annotate(Sum("count")):
-            for calls in (self.calls, self.calls_at[name, at], self.calls_to[name]):
-                calls.add(measure, label, count)
 
-        timed = tallies.filter(measure__in=_OF_TIME).values_list("measure", "subject", "label")
-        for measure, name, bound, count, milliseconds in timed.annotate(Sum("count"), Sum("milliseconds")):
+    def _add_calls(self, tallies: QuerySet[Any]) -> None:
+        self.calls = Calls()
+        self.calls_to: dict[str, Calls] = defaultdict(Calls)
+        self.unknown_shares: dict[str, list[float]] = defaultdict(lambda: [0.0] * len(self.starts))
+        sums = (
+            tallies.filter(measure__in=_OF_CALLS)
+            .values_list("subject", "column")
+            .annotate(
+                total=Sum("count", filter=Q(measure=Measure.CALL), default=0),
+                unknown=Sum("count", filter=Q(measure=Measure.LAPSE) | Q(label=Verdict.UNKNOWN), default=0),
+            )
+        )
+        for participant, column, total, unknown in sums:
+            self.unknown_shares[participant][column] = Calls(total, unknown).unknown_share
+            for calls in (self.calls, self.calls_to[participant]):
+                calls.total += total
+                calls.unknown += unknown
+
+    def _add_times(self, tallies: QuerySet[Any]) -> None:
+        self.resolution = Histogram()
+        self.latency_of: dict[str, Histogram] = defaultdict(Histogram)
+        sums = tallies.filter(measure__in=_OF_TIME).values_list("measure", "subject", "label")
+        for measure, name, bound, count, milliseconds in sums.annotate(Sum("count"), Sum("milliseconds")):
             histogram = self.latency_of[name] if measure == Measure.LATENCY else self.resolution
-            histogram.counts[float(bound)] += count
-            histogram.milliseconds += milliseconds
-
-
-_AT = Tally._meta.get_field("at")
-_OF_RUNS = (Measure.STARTED, Measure.ENDED, Measure.REOPENED, Measure.ENTERED_REVIEW, Measure.LEFT_REVIEW)
-_OF_CALLS = (Measure.CALL, Measure.LAPSE)
-_OF_TIME = (Measure.LATENCY, Measure.RESOLUTION)
+            histogram.add(bound, count, milliseconds)

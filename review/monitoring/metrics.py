@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
@@ -16,6 +16,7 @@ from ledger.notify import failures
 from ledger.rules.causes import CauseKind
 from ledger.rules.states import ENDED, Verdict
 from review.models import Case, Tally
+from review.models.case import past_due
 from review.monitoring import holdups, tallies
 from review.monitoring.figures import Histogram
 
@@ -70,8 +71,7 @@ def _tallied(workflows: list[str], participants: list[str]) -> Iterator[Metric]:
     ) -> Metric:
         histograms = defaultdict(Histogram, {subject: Histogram() for subject in subjects})
         for tally in rows[measure]:
-            histograms[tally.subject].counts[float(tally.label)] = tally.count
-            histograms[tally.subject].milliseconds += tally.milliseconds
+            histograms[tally.subject].add(tally.label, tally.count, tally.milliseconds)
         family = HistogramMetricFamily(f"sagaops_{name}", about, labels=[label])
         edges = [*bounds, math.inf]
         for subject, found in histograms.items():
@@ -127,7 +127,7 @@ def _cases(workflows: list[str]) -> Iterator[Metric]:
     found = dict.fromkeys(workflows, (0, 0, 0.0)) | {
         name: (count, overdue, (now - oldest).total_seconds())
         for name, count, overdue, oldest in groups.annotate(
-            count=Count("*"), late=Count("due_at", filter=Q(due_at__lte=now)), oldest=Min("opened_at")
+            count=Count("*"), late=Count("due_at", filter=past_due()), oldest=Min("opened_at")
         )
     }
     gauges = [

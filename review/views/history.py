@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import STAFF
-from ledger.filters import AuditFilter, RunFilter
+from ledger.filters import UNDER_WAY, AuditFilter, RunFilter
 from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
 from ledger.paging import paginate
 from ledger.policy.values import to_json
@@ -48,7 +48,7 @@ def runs(request: ActorRequest) -> HttpResponse:
     participants = RecoveryRule.objects.exclude(participant="").values_list("participant", flat=True)
     choices = {
         "workflow": named(Workflow.objects.values_list("name", flat=True)),
-        "state": {"under_way": "Under way"} | {state.value: LOOKS[state].word for state in RunState},
+        "state": {str(state): LOOKS[state].word for state in (UNDER_WAY, *RunState)},
         "step_state": {state.value: LOOKS[state].word for state in StepState},
         "participant": named(participants.order_by().distinct()),
         "attended": {"true": "Yes", "false": "No"},

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from ledger import clock, pulse
+from ledger import pulse
 from ledger.access.gate import ActorRequest
 from ledger.access.models import User
 from ledger.access.roles import EVERYONE, STAFF, Role
@@ -63,7 +63,7 @@ def cases(request: ActorRequest) -> HttpResponse:
 
 
 def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
-    user, resolved = request.user, chosen.tab == Tab.RESOLVED
+    user, resolved, cursor = request.user, chosen.tab == Tab.RESOLVED, request.GET.get("cursor", "")
     counts = queue.count_tabs(chosen.cases_on_any_tab(), user)
     total = counts[chosen.tab or Tab.OPEN]
     context: dict[str, Any] = {
@@ -72,7 +72,6 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         "grouped": request.GET.get("view") == "groups" and not resolved,
         "total": total,
         "open": counts[Tab.OPEN],
-        "now": clock.now(),
         "unknowns": UNKNOWNS,
         "tabs": [
             (tab, f"{count - 1}+" if tab == Tab.RESOLVED and count > queue.MAX_RESOLVED_COUNT else count)
@@ -85,9 +84,10 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         context |= {"nothing_started": not Run.objects.exists(), "address": settings.SAGAOPS_URL}
     elif context["grouped"]:
         context["groups"] = queue.groups_of(chosen.cases(user))
+    elif resolved:
+        context["page"] = chosen.resolved_page(cursor=cursor)
     else:
-        order = ("-resolved_at", "-id") if resolved else ("due_at", "id")
-        context["page"] = paginate(chosen.cases(user).order_by(*order), cursor=request.GET.get("cursor", ""))
+        context["page"] = paginate(chosen.cases(user).order_by("due_at", "id"), cursor=cursor)
     return context
 
 

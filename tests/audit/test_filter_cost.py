@@ -1,12 +1,14 @@
 """Counts the rows that PostgreSQL reads, which unlike time does not depend on the machine."""
 
 from datetime import timedelta
+from functools import partial
 
 from django.db import connection
 
 from ledger import clock
 from ledger.filters import AuditFilter, RunFilter
 from ledger.models import Run
+from review.filters import CaseFilter
 
 RUNS = 20_000
 
@@ -31,12 +33,30 @@ HISTORY = """
     FROM ledger_run;
     ANALYZE ledger_run, ledger_step, access_auditentry;
 """
+CASES = """
+    INSERT INTO review_case (id, run_id, state, version, key, kind, summary, operation, resolved_by,
+        resolution, workflow, team, participant, step, owner, opened_at, due_at, touched_at, resolved_at)
+    SELECT gen_random_uuid(), gen_random_uuid(), 'resolved', 1, n, 'unknown', '', '', '', '',
+        name, name, name, name, name, at, at, at, at
+    FROM generate_series(1, 4000) n,
+        LATERAL (SELECT CASE WHEN n <= 2000 THEN 'old' ELSE 'new' END AS name, to_timestamp(n) AS at) its
+"""
 
 
 def rows_read():
     with connection.cursor() as cursor:
         cursor.execute("SELECT sum(seq_tup_read + coalesce(idx_tup_fetch, 0)) FROM pg_stat_xact_user_tables")
         return cursor.fetchone()[0]
+
+
+def most_read(page):
+    """By any of nine pages. By then PostgreSQL may have changed to a plan that ignores the values."""
+    cursor, read = "", []
+    for _ in range(9):
+        before = rows_read()
+        cursor = page(cursor=cursor).next or ""
+        read.append(rows_read() - before)
+    return max(read)
 
 
 def test_a_page_reads_few_rows_whether_its_matches_are_common_old_or_absent(shop):
@@ -64,14 +84,25 @@ def test_a_page_reads_few_rows_whether_its_matches_are_common_old_or_absent(shop
             "run": [middle.id],
         },
     }
-    costly = []
+    pairs = [
+        {"workflow": "order", "state": "compensated"},
+        {"workflow": "booking", "state": "accepted"},
+        {"workflow": "order", "step_state": "compensated"},
+        {"participant": "carrier", "step_state": "compensated"},
+        {"state": "completed", "step_state": "compensated"},
+        {"state": "accepted", "step_state": "compensated"},
+    ]
+    filters = [RunFilter(**pair) for pair in pairs]
     for schema, fields in choices.items():
-        for given in [{}, *periods, *({name: value} for name in fields for value in fields[name])]:
-            cursor = ""
-            for _ in range(9):  # By then PostgreSQL may have changed to a plan that ignores the values.
-                before = rows_read()
-                cursor = schema(**given).page(cursor=cursor, limit=20).next or ""
-                if (read := rows_read() - before) > 200:
-                    costly.append((given, read))
-                    break
-    assert costly == []
+        singles = ({name: value} for name in fields for value in fields[name])
+        filters += [schema(**given) for given in ({}, *periods, *singles)]
+    assert [each for each in filters if most_read(partial(each.page, limit=20)) > 200] == []
+
+
+def test_the_resolved_tab_reads_few_rows_for_a_facet_that_is_common_old_or_absent(db):
+    with connection.cursor() as cursor:
+        cursor.execute(CASES)
+        cursor.execute("ANALYZE review_case")
+    facets = ("workflow", "team", "participant", "step", "owner")
+    filters = [CaseFilter(**{name: value}) for name in facets for value in ("new", "old", "none")]
+    assert [each for each in filters if most_read(each.resolved_page) > 200] == []

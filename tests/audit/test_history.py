@@ -34,6 +34,10 @@ def test_the_page_the_api_and_the_export_agree_on_every_filter(settled, shop, wo
         ({"state": "Completed"}, "BOOKED ORD-7"),
         ({"state": "completed", "workflow": "order"}, "ORD-7"),
         ({"step_state": "compensated"}, "UNDONE"),
+        ({"step_state": "compensated", "workflow": "order"}, "UNDONE"),
+        ({"step_state": "compensated", "state": "completed"}, ""),
+        ({"state": "compensated", "workflow": "order", "version": 1}, "UNDONE"),
+        ({"state": "compensated", "workflow": "booking"}, ""),
         ({"step_state": "done"}, "BOOKED ORD-7"),
         ({"step_state": "requested", "state": "completed"}, ""),
         ({"step_state": "failed_known", "participant": "carrier"}, "UNDONE"),
@@ -141,7 +145,7 @@ def test_an_auditor_finds_all_that_one_operator_did_in_a_date_range_and_exports_
 def test_an_admin_erases_a_run_from_its_page(browse, settled, admin):
     page = browse(admin, f"/runs/{settled.id}")
     page.get_by_role("button", name="Erase", exact=True).click()
-    page.locator("#erase-run").get_by_label("Reason").fill("Request 12.")
-    page.get_by_role("button", name="Erase for good").click()
+    page.locator("#reason-dialog").get_by_label("Reason").fill("Request 12.")
+    page.get_by_role("button", name="Erase the customer data").click()
     page.get_by_text("Customer data erased").wait_for()
     assert settled.journal.latest("seq").actor == "admin"

@@ -1,5 +1,4 @@
 import threading
-from collections import Counter
 from datetime import timedelta
 
 import pytest
@@ -11,7 +10,7 @@ from ledger.rules.causes import Cause, CauseKind
 from ledger.rules.reviews import ask_person
 from review.models import Tally
 from review.monitoring import tallies
-from review.monitoring.figures import OUTCOMES, PERIODS, Figures
+from review.monitoring.figures import OUTCOMES, PERIODS, Calls, Figures
 
 
 def figures(period="1h"):
@@ -43,7 +42,9 @@ def test_every_period_agrees_with_the_runs_and_with_what_participants_received(s
     assert payments.total == len(world.received("charge") + world.received("refund")) == 5
     assert payments.unknown_share == 1 / 5
     assert found.latency_of["payments"].total == 5
-    assert found.calls_to["carrier"].verdicts == {"done": 2, "refused": 1}
+    assert found.calls_to["carrier"] == Calls(total=3, unknown=0)
+    assert max(found.unknown_shares["payments"]) >= 1 / 5
+    assert sum(runs.started for runs in found.runs_by_column[-2:]) == 5
 
 
 def test_a_run_counts_once_where_it_stands_however_often_it_is_reviewed(shop, world, operator):
@@ -76,7 +77,7 @@ def test_a_call_whose_worker_was_lost_is_unknown_and_has_no_latency(shop):
     shop.equipment = working
     shop.work()
 
-    assert figures().calls_to["stock"].verdicts == {"unknown": 1}
+    assert figures().calls_to["stock"] == Calls(total=1, unknown=1)
     assert figures().latency_of["stock"].total == 0
 
 
@@ -128,7 +129,7 @@ def test_several_schedulers_count_each_entry_once(transactional_db, monkeypatch)
     write_answers(range(300))
     for thread in [on_a_thread(tallies.run_once) for _ in range(3)]:
         thread.join()
-    assert figures().calls.verdicts == Counter(done=300)
+    assert figures().calls.total == 300
     assert tallies.lag() == timedelta()
 
 

@@ -54,6 +54,8 @@ def test_each_tab_counts_and_lists_its_cases_most_urgent_first(outage, shop, ope
         "resolved": ["settled"],
     }
     assert {tab: listed(client, f"tab={tab}") for tab in expected} == expected
+    assert listed(client, "tab=resolved&workflow=capacity&owner=operator&cause=unknown") == ["settled"]
+    assert listed(client, "tab=resolved&workflow=rush&owner=operator") == []
     assert dict(client.get("/queue").context["tabs"]) == {tab: len(keys) for tab, keys in expected.items()}
     for tab, keys in expected.items():
         assert {case["key"] for case in api.get("/cases", {"tab": tab}).json()["items"]} == set(keys)
