@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import re
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
@@ -29,6 +30,9 @@ _EMPTY_STATES = {
     "no-match": ("idle", "search"),
     "silent": ("refused", "alert"),
 }
+
+# The head of a part of a diff, with the line at which it begins in the new text.
+_HUNK = re.compile(r"^@@ -\S+ \+(\d+).*")
 
 # The largest unit that can show at least 1 is used. console.js refreshes relative times by the same table.
 _UNITS = [("d", 86400), ("h", 3600), ("min", 60), ("s", 1)]
@@ -126,7 +130,7 @@ def code(value: object) -> SafeString:
 def diff(old: str, new: str) -> dict[str, Any]:
     kinds = {"+": "added", "-": "removed", " ": "same", "@": "gap"}
     lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), lineterm=""))[2:]
-    return {"lines": [(kinds[line[0]], line) for line in lines]}
+    return {"lines": [(kinds[line[0]], _HUNK.sub(r"Line \1", line)) for line in lines]}
 
 
 @register.inclusion_tag("components/steps.html")
