@@ -79,17 +79,16 @@ def latency(rig):
 def isolation(rig):
     rig.publish("healthy", 0)
     rig.publish("hanging", "never", halt=False)
-    api = rig.client()
     rig.sagas_per_second("healthy", 1000)
     alone, beside = [], []
     for _ in range(ROUNDS):
         alone.append(rig.sagas_per_second("healthy", SAGAS))
-        api.call("POST", "/workflows/hanging/unhalt", {"reason": "Next round."})
+        rig.client().call("POST", "/workflows/hanging/unhalt", {"reason": "Next round."})
         rig.submit("hanging", 1000)
         time.sleep(1)  # By then it holds every lane that it can get.
         beside.append(rig.sagas_per_second("healthy", SAGAS))
         assert rig.ask("SELECT count(*) FROM ledger_run WHERE workflow_id = 'hanging' AND state = 'queued'")
-        api.call("POST", "/workflows/hanging/halt", {"reason": "End of round."})
+        rig.client().call("POST", "/workflows/hanging/halt", {"reason": "End of round."})
         rig.wait_until_idle("hanging")
     share = median(beside) / median(alone)
     yield f"sagas/s alone {listed(alone)}, beside a hanging participant {listed(beside)}: {share:.0%}"
