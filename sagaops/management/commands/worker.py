@@ -1,6 +1,7 @@
 import logging
 import os
 import socket
+import sys
 from typing import Any
 
 from celery import signals
@@ -15,6 +16,8 @@ from sagaops.local.supervisor import on_stop_signal
 logger = logging.getLogger(__name__)
 
 RECONNECT_SECONDS = 1
+# Each lane that waits for the interpreter wakes this often to ask for it. Python's 5 ms suits a few threads.
+SWITCH_SECONDS = 0.025
 
 
 class PromptConsumer(Consumer):
@@ -34,6 +37,7 @@ class Command(BaseCommand):
 
     def handle(self, **options: Any) -> None:
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # This command has just run them.
+        sys.setswitchinterval(SWITCH_SECONDS)
         # Celery's own program would add a cold shutdown, which turns each call in flight into an unknown.
         worker = app.WorkController(
             hostname=f"{os.getpid()}@{socket.gethostname()}",
