@@ -1,6 +1,10 @@
-"""The geometry of a column chart. Across is in percent, so that it fits any width; up is in pixels."""
+"""The geometry of a column chart. Across is in percent, so that it fits any width; up is in pixels.
+
+All the blocks of one tone are one path, since a page has hundreds, and an element for each is slow to draw.
+"""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,44 +14,31 @@ THINNEST_PIXELS = 2
 GAP_SHARE = 0.24
 SPARK_PIXELS = 24
 
+Parts = Sequence[tuple[str, float]]  # A tone and a value, from the bottom up.
+
 
 @dataclass(frozen=True)
 class Column:
-    parts: Sequence[tuple[str, float]]  # A tone and a value, from the bottom up.
+    parts: Parts
     title: str = ""
     readout: str = ""
     href: str = ""
     tick: str = ""
 
 
-class Block(NamedTuple):
-    tone: str
-    y: float
-    height: float
-
-
 class Placed(NamedTuple):
     column: Column
-    left: float  # Of its share of the chart.
-    x: float  # Of its blocks.
+    left: float
     middle: float
-    blocks: list[Block]
 
 
 @dataclass(frozen=True)
 class Chart:
     height: int
-    share: float
-    width: float
-    columns: list[Placed]
-    rules: list[tuple[float, int]]  # How far down, and the value there.
-
-
-@dataclass(frozen=True)
-class Spark:
-    tone: str
-    path: str
-    height: int = SPARK_PIXELS
+    paths: dict[str, str]  # By tone.
+    share: float = 0  # Of the width, for each column.
+    columns: Sequence[Placed] = ()
+    rules: Sequence[tuple[float, int]] = ()  # How far down, and the value there.
 
 
 def draw(columns: Sequence[Column], *, height: int) -> Chart:
@@ -59,36 +50,27 @@ def draw(columns: Sequence[Column], *, height: int) -> Chart:
     rules = [(round(height * (1 - value / top), 1), value) for value in range(0, int(top) + 1, step)]
     share = 100 / len(columns)
     placed = [
-        Placed(
-            column,
-            left=round(index * share, 3),
-            x=round((index + GAP_SHARE / 2) * share, 3),
-            middle=round((index + 0.5) * share, 3),
-            blocks=_stack(column, height, top),
-        )
+        Placed(column, left=round(index * share, 3), middle=round((index + 0.5) * share, 3))
         for index, column in enumerate(columns)
     ]
-    return Chart(height, round(share, 3), round(share * (1 - GAP_SHARE), 3), placed, rules)
+    paths = _paths([column.parts for column in columns], height, top)
+    return Chart(height, paths, round(share, 3), placed, rules)
 
 
-def spark(values: Sequence[float], *, tone: str, top: float) -> Spark:
-    """A small chart as one path, 100 wide. A page has dozens, and an element for each column is slow."""
-    share = 100 / len(values)
+def spark(values: Sequence[float], *, tone: str, top: float) -> Chart:
+    """A small one, with no scale and no links."""
+    return Chart(SPARK_PIXELS, _paths([[(tone, value)] for value in values], SPARK_PIXELS, top))
+
+
+def _paths(columns: Sequence[Parts], height: int, top: float) -> dict[str, str]:
+    share = 100 / len(columns)
     width = f"{share * (1 - GAP_SHARE):.2f}"
-    columns = (
-        f"M{(index + GAP_SHARE / 2) * share:.2f} {SPARK_PIXELS}h{width}"
-        f"v-{max(SPARK_PIXELS * value / top, THINNEST_PIXELS):.1f}h-{width}z"
-        for index, value in enumerate(values)
-        if value > 0
-    )
-    return Spark(tone, "".join(columns))
-
-
-def _stack(column: Column, height: int, top: float) -> list[Block]:
-    blocks, y = [], float(height)
-    for tone, value in column.parts:
-        if value > 0:
-            tall = max(height * value / top, THINNEST_PIXELS)
-            y -= tall
-            blocks.append(Block(tone, round(y, 1), round(tall, 1)))
-    return blocks
+    blocks = defaultdict(list)
+    for index, parts in enumerate(columns):
+        x, y = (index + GAP_SHARE / 2) * share, float(height)
+        for tone, value in parts:
+            if value > 0:
+                tall = round(max(height * value / top, THINNEST_PIXELS), 1)
+                blocks[tone].append(f"M{x:.2f} {y:.1f}h{width}v-{tall:g}h-{width}z")
+                y -= tall
+    return {tone: "".join(path) for tone, path in blocks.items()}

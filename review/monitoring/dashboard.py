@@ -5,10 +5,11 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min
 from django.urls import reverse
 from django.utils import timezone
 
@@ -19,7 +20,7 @@ from ledger.rules.causes import UNKNOWNS, CauseKind
 from review.models import Case
 from review.models.case import past_due
 from review.monitoring.charts import Chart, Column, draw, spark
-from review.monitoring.figures import OUTCOMES, Figures, Histogram, Period, Runs
+from review.monitoring.figures import OUTCOMES, Figures, Histogram, Period, Runs, how_many_reached
 from review.monitoring.tallies import DAY, HOUR, LATENCY_BOUNDS, MINUTE, RESOLUTION_BOUNDS
 from review.states import LOOKS
 
@@ -136,46 +137,41 @@ class Dashboard:
 
     @cached_property
     def _open(self) -> list[Any]:
-        ages = {
-            f"age_{index}": Count("opened_at", filter=self._aged(older, younger))
-            for index, (_, older, younger) in enumerate(AGES)
-        }
-        groups = Case.objects.unresolved().values("kind", "participant")
-        overdue = Count("due_at", filter=past_due())
-        return [*groups.annotate(count=Count("*"), late=overdue, oldest=Min("opened_at"), **ages)]
+        """Open cases, counted by cause, participant and place in AGES."""
+        limits = [self.now - older for _, older, _ in reversed(AGES) if older]
+        groups = Case.objects.unresolved().values(
+            "kind", "participant", age=len(limits) - how_many_reached("opened_at", limits)
+        )
+        late = Count("due_at", filter=past_due())
+        return [*groups.annotate(count=Count("*"), late=late, oldest=Min("opened_at"))]
 
-    def _aged(self, older: timedelta | None, younger: timedelta | None) -> Q:
-        at_least = Q(opened_at__lte=self.now - older) if older else Q()
-        return at_least & Q(opened_at__gt=self.now - younger) if younger else at_least
-
-    def _open_by(self, column: str, counted: str = "count") -> Counter[str]:
-        counts: Counter[str] = Counter()
+    def _open_by(self, *columns: str) -> Counter[Any]:
+        counts: Counter[Any] = Counter()
         for group in self._open:
-            counts[group[column]] += group[counted]
+            counts[itemgetter(*columns)(group)] += group["count"]
         return counts
 
     @property
     def cases(self) -> dict[str, Any]:
-        by_cause = self._open_by("kind")
-        by_age = [self._open_by("kind", f"age_{index}") for index in range(len(AGES))]
+        by_cause, by_age = self._open_by("kind"), self._open_by("kind", "age")
         causes = [
             {
                 "total": Figure(count, self._queue_link(tab="open", cause=kind), CauseKind(kind).label),
                 "tone": "unknown" if kind in UNKNOWNS else "refused" if "failed" in kind else "active",
                 "ages": [
                     Figure(
-                        counts[kind],
+                        by_age[kind, age],
                         self._queue_link(tab="open", cause=kind, older_than=older, younger_than=younger),
                         heading,
                     )
-                    for counts, (heading, older, younger) in zip(by_age, AGES, strict=True)
+                    for age, (heading, older, younger) in enumerate(AGES)
                 ],
             }
             for kind, count in by_cause.most_common()
         ]
         return {
             "open": Figure(by_cause.total(), self._queue_link(tab="open")),
-            "overdue": Figure(self._open_by("kind", "late").total(), self._queue_link(tab="overdue")),
+            "overdue": Figure(sum(group["late"] for group in self._open), self._queue_link(tab="overdue")),
             "oldest": max((self.now - group["oldest"] for group in self._open), default=None),
             "causes": causes,
             "ages": [heading for heading, *_ in AGES],

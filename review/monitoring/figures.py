@@ -23,6 +23,12 @@ _OF_CALLS = (Measure.CALL, Measure.LAPSE)
 _OF_TIME = (Measure.LATENCY, Measure.RESOLUTION)
 
 
+def how_many_reached(column: str, moments: list[datetime]) -> Func:
+    """The moments are in order, so this is the index of the stretch in which the column lies."""
+    given = Value(moments, ArrayField(DateTimeField()))
+    return Func(column, given, function="width_bucket", output_field=IntegerField())
+
+
 @dataclass(frozen=True)
 class Period:
     name: str
@@ -113,11 +119,7 @@ class Figures:
     def __init__(self, period: Period, now: datetime) -> None:
         self.starts = period.starts(now)
         tallies = Tally.objects.filter(grain=period.grain, at__gte=self.starts[0])
-        # How many of the later starts it has reached, which is its column's index.
-        later = Value(self.starts[1:], ArrayField(DateTimeField()))
-        placed = tallies.annotate(
-            column=Func("at", later, function="width_bucket", output_field=IntegerField())
-        )
+        placed = tallies.annotate(column=how_many_reached("at", self.starts[1:]))
         self._add_runs(placed)
         self._add_calls(placed)
         self._add_times(tallies)

@@ -103,7 +103,10 @@ def test_a_period_is_read_in_any_case_and_an_unknown_one_is_named(operator):
 
 def test_one_unknown_among_thousands_is_still_drawn():
     chart = draw([Column([("done", 9000), ("unknown", 1), ("kept", 0)])], height=100)
-    assert [(block.tone, block.height) for block in chart.columns[0].blocks] == [("done", 90), ("unknown", 2)]
+    assert chart.paths == {
+        "done": "M12.00 100.0h76.00v-90h-76.00z",
+        "unknown": "M12.00 10.0h76.00v-2h-76.00z",
+    }
     assert [value for _, value in chart.rules] == [0, 5000, 10_000]
 
 
