@@ -23,6 +23,8 @@ from django.core.management import CommandError
 from psycopg import pq
 from psycopg.conninfo import make_conninfo
 
+from sagaops.management.arguments import MISUSE
+
 USER = "sagaops"
 DATABASE = "postgres"
 PORT = 5432  # Only names the socket: the server listens on no network address.
@@ -46,6 +48,11 @@ TUNING = {
 }
 
 
+class CannotRun(CommandError):
+    def __init__(self, why: str) -> None:
+        super().__init__(why, returncode=MISUSE)
+
+
 def find_binaries(*, version: str = "") -> Path:
     """The folder of the server's programs; data made by `version` opens with no other."""
     folders = [folder for pattern in PACKAGE_FOLDERS for folder in sorted(Path("/").glob(pattern))[::-1]]
@@ -53,14 +60,14 @@ def find_binaries(*, version: str = "") -> Path:
         folders.insert(0, Path(on_path).resolve().parent)
     folders = [folder for folder in folders if (folder / "postgres").exists()]
     if not folders:
-        raise CommandError(
+        raise CannotRun(
             "PostgreSQL is not installed: install version 15 or newer (apt install postgresql, or "
             "brew install postgresql@17), or set DATABASE_URL to use a server elsewhere."
         )
     for folder in folders:
         if not version or _version_of(folder) == version:
             return folder
-    raise CommandError(
+    raise CannotRun(
         f"The private database was made by PostgreSQL {version}, which is no longer installed. "
         "Install that version again, or convert the data with pg_upgrade."
     )
@@ -214,7 +221,7 @@ class Cluster:
         folder.mkdir(mode=0o700, exist_ok=True)
         # The server trusts whoever reaches its socket, and anyone can make a folder in /tmp.
         if folder.is_symlink() or folder.lstat().st_uid not in (owner, os.geteuid()):
-            raise CommandError(f"{folder} belongs to another user: remove it, or run sagaops as that user.")
+            raise CannotRun(f"{folder} belongs to another user: remove it, or run sagaops as that user.")
         os.chown(folder, owner, -1)
         folder.chmod(0o700)
 
@@ -234,5 +241,5 @@ class Cluster:
             time.sleep(POLL_SECONDS)
         raise self._failure(verb)
 
-    def _failure(self, verb: str) -> CommandError:
-        return CommandError(f"The private PostgreSQL could not {verb}; {self.log} says why.")
+    def _failure(self, verb: str) -> CannotRun:
+        return CannotRun(f"The private PostgreSQL could not {verb}; {self.log} says why.")
