@@ -223,6 +223,7 @@ def _folded(text: str) -> str:
 class Masker:
     def __init__(self, fields: Fields, values: list[Values]) -> None:
         self._fields, self._values = fields, values
+        self.text = cache(self._text)  # A long list repeats its keys, and many of its values.
 
     def value(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -240,15 +241,18 @@ class Masker:
         is_number = isinstance(value, int | float) and not isinstance(value, bool)
         return MASK if is_number and self.text(str(value)) != str(value) else value
 
-    def text(self, text: str, layers: int = MAX_LAYERS) -> str:
+    def _text(self, text: str, layers: int = MAX_LAYERS) -> str:
         text = TOKEN.sub(rf"\1.{MASK}", text)
         if not self._fields.names:
             return text
         if not layers:
             return MASK
         folded = _folded(text)
-        spans = [span for span, _ in self._fields.found_in(text)] if _MARKUP.search(text) else []
-        spans += [span for values in self._values for span in values.found_in(folded)]
+        spans = [span for values in self._values for span in values.found_in(folded)]
+        if _MARKUP.search(text):
+            spans += [span for span, _ in self._fields.found_in(text)]
+        elif not spans:
+            return text
         text = _replaced(text, ((span, MASK) for span in sorted(spans)))
         return _replaced(
             text,
