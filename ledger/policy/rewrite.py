@@ -96,7 +96,8 @@ def _rewrite(text: str, path: Path, old: Any, new: Any) -> str:
             at = (*path, key)
             text = _rewrite(text, at, old[key], value) if key in old else edit.set_value(text, at, value)
         return text
-    if isinstance(old, list) and tuple(map(word, path)) == ("steps",):
+    is_section = tuple(map(word, path)) in (("steps",), ("notify",))
+    if is_section and isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             text = _rewrite(text, (*path, index), *pair)
         return text

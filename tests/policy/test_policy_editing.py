@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from ledger.policy import edit
 from ledger.policy.load import PolicyError, load
+from ledger.policy.rewrite import rewrite_settings
 from ledger.policy.source import read
 from tests.policy.samples import CLEAN, json_values, places, put, seeded, spoiled
 
@@ -101,3 +102,9 @@ def test_any_value_can_be_set_anywhere(path, value):
     source = edit.set_value(CLEAN, path, value)
     assert read(source).value == expected
     assert source.startswith("# Orders.\n")
+
+
+def test_changing_a_notification_keeps_the_comments_among_them():
+    text = "notify:\n  # The shop's own.\n  - url: http://127.0.0.1/a\n    events: [run.ended]  # No more.\n"
+    changed = {"notify": [{"url": "http://127.0.0.1/b", "events": ["run.ended"]}]}
+    assert rewrite_settings(read(text), changed) == text.replace("/a", "/b")
