@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponseBase
 from ninja.throttling import SimpleRateThrottle
 
 from ledger.api.problems import Problem
@@ -12,7 +12,7 @@ from ledger.api.problems import Problem
 # For each web process. Enough for a shift that arrives together from one office.
 SIGN_INS_A_MINUTE = 30
 
-View = Callable[[HttpRequest], HttpResponse]
+View = Callable[[HttpRequest], HttpResponseBase]
 
 
 class ByAddress(SimpleRateThrottle):
@@ -24,7 +24,7 @@ class ByAddress(SimpleRateThrottle):
 
 def throttled(sign_in: View) -> View:
     @wraps(sign_in)
-    def view(request: HttpRequest) -> HttpResponse:
+    def view(request: HttpRequest) -> HttpResponseBase:
         if request.method == "POST" and not ByAddress(f"{SIGN_INS_A_MINUTE}/min").allow_request(request):
             raise Problem(429, "Too many sign-ins have come from your address. Try again in a minute.")
         return sign_in(request)
