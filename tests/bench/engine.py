@@ -80,13 +80,14 @@ def isolation(rig):
     rig.publish("healthy", 0)
     rig.publish("hanging", "never", halt=False)
     rig.sagas_per_second("healthy", 1000)
+    sagas = 2 * SAGAS  # So that a round outlasts a timeout, and includes the opening of those cases.
     alone, beside = [], []
     for _ in range(ROUNDS):
-        alone.append(rig.sagas_per_second("healthy", SAGAS))
+        alone.append(rig.sagas_per_second("healthy", sagas))
         rig.client().call("POST", "/workflows/hanging/unhalt", {"reason": "Next round."})
         rig.submit("hanging", 1000)
         time.sleep(1)  # By then it holds every lane that it can get.
-        beside.append(rig.sagas_per_second("healthy", SAGAS))
+        beside.append(rig.sagas_per_second("healthy", sagas))
         assert rig.ask("SELECT count(*) FROM ledger_run WHERE workflow_id = 'hanging' AND state = 'queued'")
         rig.client().call("POST", "/workflows/hanging/halt", {"reason": "End of round."})
         rig.wait_until_idle("hanging")
