@@ -12,13 +12,14 @@ from ledger import clock
 from ledger.access.audit import Actor
 from ledger.access.models import User
 from ledger.models import Workflow
-from ledger.policy.schema import Kind
-from ledger.rules.causes import UNKNOWNS, CauseKind
+from ledger.policy.schema import Kind, Policy
+from ledger.rules.causes import CauseKind
 from ledger.rules.decisions import NotAllowed
 from review import actions
 from review.filters import Tab
 from review.models import Case
 from review.models.case import Cases, past_due
+from review.states import IN_DOUBT
 
 # Resolved cases only ever grow in number, so they are counted this far and no further.
 MAX_RESOLVED_COUNT = 999
@@ -65,7 +66,7 @@ class Group:
 
     @property
     def in_doubt(self) -> bool:
-        return self.cause in UNKNOWNS
+        return self.cause in IN_DOUBT
 
     @staticmethod
     def named(name: str) -> Q:
@@ -95,13 +96,20 @@ def groups_of(cases: Cases) -> list[Group]:
         group.first_opened_at = min(group.first_opened_at, part["opened"])
         place = " in ".join(filter(None, [part["step"], part["workflow"]]))
         group.places = sorted({*group.places, place})
-        step = policies[part["workflow"]].by_name.get(part["step"])
-        call = step and part["operation"] and step.call(Kind(part["operation"]))
-        group.has_lookup |= bool(group.in_doubt and call and call.lookup)
+        group.has_lookup |= group.in_doubt and _has_lookup(
+            policies[part["workflow"]], part["step"], part["operation"]
+        )
         group.size += part["size"]
         group.unclaimed += part["unclaimed"]
         group.overdue += part["late"]
     return list(groups.values())
+
+
+def _has_lookup(policy: Policy, name: str, operation: str) -> bool:
+    """The case of a restore names no step or operation: any of them may be in doubt."""
+    steps = [step for step in policy.steps if name in ("", step.name)]
+    calls = (step.call(kind) for step in steps for kind in Kind if operation in ("", kind))
+    return any(call and call.lookup for call in calls)
 
 
 def claim_next(actor: Actor, cases: Cases) -> Case | None:

@@ -16,13 +16,13 @@ from django.utils import timezone
 from ledger import clock
 from ledger.models import Participant, Workflow
 from ledger.policy.durations import humanize
-from ledger.rules.causes import UNKNOWNS, CauseKind
+from ledger.rules.causes import CauseKind
 from review.models import Case
 from review.models.case import past_due
 from review.monitoring.charts import Chart, Column, draw, spark
 from review.monitoring.figures import OUTCOMES, Figures, Histogram, Period, Runs, how_many_reached
 from review.monitoring.tallies import DAY, HOUR, LATENCY_BOUNDS, MINUTE, RESOLUTION_BOUNDS
-from review.states import LOOKS
+from review.states import IN_DOUBT, LOOKS
 
 # A heading, and the ages from and to which it reaches.
 AGES = [
@@ -157,7 +157,7 @@ class Dashboard:
         causes = [
             {
                 "total": Figure(count, self._queue_link(tab="open", cause=kind), CauseKind(kind).label),
-                "tone": "unknown" if kind in UNKNOWNS else "refused" if "failed" in kind else "active",
+                "tone": "unknown" if kind in IN_DOUBT else "refused" if "failed" in kind else "active",
                 "ages": [
                     Figure(
                         by_age[kind, age],

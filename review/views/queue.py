@@ -17,12 +17,13 @@ from ledger.access.models import User
 from ledger.access.roles import EVERYONE, STAFF, Role
 from ledger.models import Run, Workflow
 from ledger.paging import paginate
-from ledger.rules.causes import UNKNOWNS, CauseKind
+from ledger.rules.causes import CauseKind
 from review import queue, search
 from review.filters import CaseFilter, Tab
 from review.models import BulkJob
 from review.models.bulk import BulkAction, JobState
 from review.options import roles_for
+from review.states import IN_DOUBT
 from review.views.filter_bar import Control, named
 from review.views.guards import requires
 from review.views.shortcuts import unchanged
@@ -72,7 +73,7 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         "grouped": request.GET.get("view") == "groups" and not resolved,
         "total": total,
         "open": counts[Tab.OPEN],
-        "unknowns": UNKNOWNS,
+        "in_doubt": IN_DOUBT,
         "tabs": [
             (tab, f"{count - 1}+" if tab == Tab.RESOLVED and count > queue.MAX_RESOLVED_COUNT else count)
             for tab, count in counts.items()

@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 from ledger import clock, pulse
 from ledger.access.audit import Actor
 from ledger.access.roles import Role
+from ledger.commands import restoring
 from ledger.models import Entry, Heartbeat
 from review import queue
 from review.models import Case
@@ -107,6 +108,12 @@ def test_one_outage_is_one_line_across_workflows(outage, shop, world, operator):
         ("Outcome unknown at payments", 5, 4, ["capture in capacity", "capture in rush"], True),
         ("Outcome unknown at capacity", 1, 1, ["reserve in capacity"], False),
     ]
+
+
+def test_the_runs_that_a_restore_put_in_doubt_can_be_looked_up_together(shop, operator):
+    shop.start("capacity", "REQ-1")
+    restoring.quarantine_all(Actor.shell(), reason="Restored.")
+    assert "Look up 1…" in signed_in(operator).get("/queue?view=groups").text
 
 
 def test_an_empty_queue_says_which_kind_of_empty_it_is(outage, shop, operator):
