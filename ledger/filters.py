@@ -1,4 +1,4 @@
-"""Which runs, or which audit entries, are meant. The console, the API and exports all ask in these words.
+"""Which runs or entries are meant. The console, the API and exports all ask in these words.
 
 Each filter walks one index in order, so a page costs the same whether its matches are common or rare.
 Of several filters, the narrowest is walked.
@@ -22,12 +22,13 @@ from pydantic import (
     StringConstraints,
     ValidationError,
     WithJsonSchema,
+    field_validator,
     model_validator,
 )
 
 from ledger import clock
 from ledger.access.models import AuditEntry
-from ledger.models import PolicyVersion, RecoveryRule, Run, Step, Workflow
+from ledger.models import Entry, PolicyVersion, RecoveryRule, Run, Step, Workflow
 from ledger.models.step import ROUTINE, UNWOUND
 from ledger.paging import DEFAULT_LIMIT, BadCursor, Page, along, paginate
 from ledger.policy.limits import MAX_COUNT
@@ -184,20 +185,37 @@ class RunFilter(Period):
         return list(policies.values_list("id", flat=True))
 
 
-class AuditFilter(Period):
+class ByActor(Period):
     actor: Text | None = Field(None, description="A user name, or `shell:NAME` for the command line.")
+
+    @field_validator("actor")
+    @classmethod
+    def _as_stored(cls, actor: str | None) -> str | None:
+        return actor.lower() if actor and ":" not in actor else actor
+
+
+class JournalFilter(ByActor):
+    kind: Name | None = Field(None, description="Such as `sent` or `attested`.")
+    step: Name | None = None
+
+    def entries_of(self, run: Run) -> QuerySet[Entry]:
+        """Oldest first."""
+        same = _given(actor=self.actor, kind=self.kind, step=self.step)
+        return run.journal.filter(**same, **_given(at__gte=self.since, at__lt=self.until)).order_by("seq")
+
+
+class AuditFilter(ByActor):
     kind: Name | None = Field(None, description="Such as `case.attest` or `denied`.")
     run: UUID | None = None
 
     def page(self, *, cursor: str = "", limit: int = DEFAULT_LIMIT) -> Page[AuditEntry]:
         """Newest first."""
-        actor = self.actor if not self.actor or ":" in self.actor else self.actor.lower()
         entries = AuditEntry.objects.filter(**_given(at__gte=self.since, at__lt=self.until))
         # Services start runs all day, so that one kind is wider than most actors.
         chosen = (
-            _given(actor=actor, kind=self.kind)
+            _given(actor=self.actor, kind=self.kind)
             if self.kind == "run.start"
-            else _given(kind=self.kind, actor=actor)
+            else _given(kind=self.kind, actor=self.actor)
         )
         if self.run:
             entries, chosen = entries.filter(id__in=self._about_run(), **chosen), {}

@@ -18,7 +18,7 @@ from ledger.api.paging import PageOf, Paging
 from ledger.api.problems import ProblemDocument, problem_for
 from ledger.commands import cancelling, starting
 from ledger.database import release_connection
-from ledger.filters import RunFilter
+from ledger.filters import JournalFilter, RunFilter
 from ledger.models import Run, Step
 from ledger.paging import paginate
 from ledger.policy.problems import dotted
@@ -141,11 +141,13 @@ def get_run(request: ActorRequest, run_id: UUID, query: Query[Waiting]) -> dict[
 
 
 @router.get("/runs/{id:run_id}/journal", auth=allow(*EVERYONE), response=PageOf[EntryOut])
-def get_journal(request: ActorRequest, run_id: UUID, paging: Query[Paging]) -> dict[str, Any]:
+def get_journal(
+    request: ActorRequest, run_id: UUID, filters: Query[JournalFilter], paging: Query[Paging]
+) -> dict[str, Any]:
     """Oldest first. Redacted fields are masked for every role but service."""
     run = get_object_or_404(Run, id=run_id)
     redactor = Redactor() if _sees_all(request) else Redactor.of(store.load_all([run])[0])
-    page = paginate(run.journal.order_by("seq"), cursor=paging.cursor, limit=paging.limit)
+    page = paginate(filters.entries_of(run), cursor=paging.cursor, limit=paging.limit)
     items = [
         vars(entry)
         | {

@@ -55,9 +55,13 @@ def _timeout(duration: timedelta) -> timedelta:
     return duration
 
 
-def _name(name: str) -> str:
+def _short(name: str) -> str:
     if len(name) > MAX_NAME_CHARS:
         raise ValueError(f"This name is too long. The most is {MAX_NAME_CHARS} characters.")
+    return name
+
+
+def _name(name: str) -> str:
     if not re.fullmatch(r"[a-z][a-z0-9_]*", name):
         raise ValueError(f"This is not a snake_case name. Write it like `{snake_case(name)}`.")
     return name
@@ -109,7 +113,8 @@ Listed = BeforeValidator(listed)
 Text = Annotated[str, BeforeValidator(_text)]
 Filled = Annotated[str, Field(min_length=1), BeforeValidator(_text)]
 Names = Annotated[list[Filled], Listed]
-Name = Annotated[Text, AfterValidator(_name)]
+Short = Annotated[Text, AfterValidator(_short)]
+Name = Annotated[Short, AfterValidator(_name)]
 Test = Annotated[str, BeforeValidator(_bare)]
 Proof = Annotated[list[int] | str, BeforeValidator(_proof)]
 

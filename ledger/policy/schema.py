@@ -28,6 +28,7 @@ from ledger.policy.fields import (
     Period,
     Proof,
     Retries,
+    Short,
     Test,
     Text,
     Timeout,
@@ -215,7 +216,7 @@ def _halt(value: Any) -> Any:
 
 
 class Review(Section):
-    team: Text = ""
+    team: Short = ""
     due: Period = timedelta(hours=4)
     approve: Annotated[list[Annotated[Approvable, Word]], Listed] = []
     recheck: Period | None = None

@@ -218,6 +218,20 @@ def test_the_journal_carries_each_request_and_answer_masked_for_all_but_a_servic
     assert (request["body"]["card"], masked["body"]["card"]) == ("tok_visa", "[redacted]")
 
 
+def test_a_journal_is_filtered_by_who_what_where_and_when(shop, world, person, caller):
+    world.on("charge").commit_then_drop()
+    run = shop.run("order", "ORD-1")
+    person.do(run, "claim")
+
+    def kinds(**query):
+        return [item["kind"] for item in caller.get(f"/runs/{run.id}/journal", query).json()["items"]]
+
+    assert kinds(actor=" Operator ") == ["claimed"]
+    assert kinds(step="Reserve", actor="") == ["sent", "answered"]
+    assert kinds(kind="SENT", since="2020-01-01") == ["sent", "sent"]
+    assert kinds(until="2020-01-01") == []
+
+
 def test_a_case_says_what_may_be_done_now(shop, world, person, caller):
     world.on("charge").commit_then_drop()
     run = shop.run("order", "ORD-1")

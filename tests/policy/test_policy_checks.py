@@ -63,6 +63,7 @@ def test_a_sound_policy_has_no_errors_and_no_warnings():
         ("post: /charges", "get: /charges", "steps[1].do.body", "no body"),
         ("post: /charges", "post: http://127.0.0.1/charges", "steps[1].do.post", "starts with /"),
         ("name: reserve", "name: ReserveStock", "steps[0].name", "`reserve_stock`"),
+        ("steps:", f"review: {{team: {'t' * 64}}}\nsteps:", "review.team", "too long"),
         ("participant: stock", "participant: stok", "steps[0].participant", "mean `stock`"),
         ("    participant: stock\n", "", "steps[0]", "needs a participant"),
         (RESERVE, "description: x", "steps[0].do", "is missing"),
