@@ -157,7 +157,7 @@ def test_more_steps_and_sheets_take_no_more_queries(version, shop, auditor, path
         client.get(url)
         with CaptureQueriesContext(connection) as made:
             assert client.get(url).status_code == 200
-        return len([query for query in made if "clock_timestamp" not in query["sql"]])
+        return len(made)
 
     assert queries(version, 1) == queries(shop.publish("order"), 4)
     assert (

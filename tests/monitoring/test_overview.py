@@ -90,7 +90,7 @@ def test_more_to_show_takes_no_more_queries(shop, world, operator, path):
         client.get(path)
         with CaptureQueriesContext(connection) as queries:
             assert client.get(path).status_code == 200
-        return len([query for query in queries if "clock_timestamp" not in query["sql"]])
+        return len(queries)
 
     assert queries_after("order") == queries_after("booking")
 
