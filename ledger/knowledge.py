@@ -17,6 +17,9 @@ from ledger.rules.wording import sentence
 # A system's own word confirms; a person's only attests.
 Certainty = Literal["confirmed", "attested", "unverified", "not_sent"]
 
+# What is said of a step that has no row. After a restore, it may have started all the same.
+ROWLESS = ("not_started", "maybe_started", "skipped")
+
 # Each follows "The charge step".
 STATEMENTS = {
     StepState.REQUESTED: "was sent, and is not yet confirmed.",
@@ -48,7 +51,7 @@ class Fact:
 
     name: str
     participant: str
-    state: str  # A step's, or `not_started` or `skipped`.
+    state: str  # A step's, or one of ROWLESS.
     statement: str
     certainty: Certainty
     basis: str = ""  # Whose word it rests on, or what was last heard.
@@ -107,7 +110,7 @@ def _unstarted(run: Snapshot, step: Step) -> Fact:
     if step.name in run.progress.skipped:
         state, words = "skipped", "does not apply to this run"
     elif run.progress.restored_at and doubted:
-        words = "had not been sent when the backup was taken"
+        state, words = "maybe_started", "had not been sent when the backup was taken"
         basis = f"It could have been sent since, if {doubted[-1]} went through."
     statement, note = f"The {step.name} step {words}.", _way_back(run, step)
     certainty: Certainty = "unverified" if basis else "not_sent"

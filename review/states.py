@@ -24,8 +24,9 @@ LOOKS = {
     "compensated": Look("Compensated", "undone", "undo"),
     "accepted": Look("Accepted", "kept", "flag"),
     "under_way": Look("Under way", "active", "half"),  # Any of the first three.
-    # Steps. The first two have no row, so they are not stored states.
+    # Steps. The first three have no row, so they are not stored states.
     "not_started": Look("Not started", "idle", "circle"),
+    "maybe_started": Look("May have started", "unknown", "circle"),
     "skipped": Look("Skipped", "idle", "minus"),
     "requested": Look("Requested", "active", "half"),
     "done": Look("Done", "done", "check"),

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.shortcuts import get_object_or_404
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 
-from ledger import chain, clock, store
+from ledger import chain, clock, knowledge, store
 from ledger.access import audit
 from ledger.access.audit import Actor
 from ledger.models import Entry, Run
@@ -215,7 +215,7 @@ def check(packet: Packet, sealed: Mapping[int, str] = {}) -> list[Finding]:
         fields = {name: value for name, value in entry if name in Link.__match_args__}
         fields |= {"digest": entry.digest and bytes.fromhex(entry.digest), "hash": bytes.fromhex(entry.hash)}
         replay.read(Link(run_id=str(run.id), **fields))
-    steps = {step.name: step.state for step in packet.steps if step.state not in ("not_started", "skipped")}
+    steps = {step.name: step.state for step in packet.steps if step.state not in knowledge.ROWLESS}
     problems = replay.against(dict(run), steps, {case.id: dict(case) for case in packet.cases})
     problems += [
         f"The payload of entry {each.seq} was altered." for each in packet.journal if not _holds(each)

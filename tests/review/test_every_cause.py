@@ -147,6 +147,7 @@ def test_after_a_restore_no_step_is_said_to_be_unsent_while_it_could_have_follow
         return Tab(operator, case.id).client.get(f"/runs/{run.id}").context["dossier"]
 
     assert "Do not promise an outcome for reserve, charge, ship" in dossier().summary
+    assert [fact.state for fact in dossier().facts] == ["unknown", "maybe_started", "maybe_started"]
     shop.act(operator, run, "attest", step="reserve", happened=True, evidence="Held.", output={"id": "R-1"})
     assert dossier().facts[2].basis == "It could have been sent since, if charge went through."
 
