@@ -18,7 +18,7 @@ from tests.fixtures.stack import MANAGE, wait_until
 
 SIZES = (100_000, 1_000_000)
 WARM_UP = 7  # Past the point at which PostgreSQL settles on a plan.
-SAMPLES = 21
+SAMPLES = 101  # Enough that the 95th percentile is not one slow request.
 TABS = 20
 POLL_SECONDS = 5
 POLLED = re.compile(r'id="cases"[^>]* hx-get="([^"]+)"')
