@@ -49,23 +49,13 @@ def addresses(rig, browser, size):
     resource = rig.ask("SELECT resource FROM ledger_step WHERE run_id = %s AND name = 'reserve'", run)
     workflow = rig.ask("SELECT workflow_id FROM ledger_run WHERE id = %s", run)
     queue = ["", "view=groups", "tab=mine", "tab=unclaimed", "tab=overdue", "tab=approval", "tab=resolved"]
-    queue += [
-        "workflow=returns",
-        "team=bookings",
-        "participant=orders_payments",
-        "step=ship",
-        "cause=unknown",
-    ]
-    queue += ["owner=nobody", "older_than=5d", "tab=resolved&workflow=returns", "tab=resolved&step=ship"]
-    history = ["", "workflow=orders", "workflow=returns", "workflow=bookings&version=1", "state=completed"]
-    history += [
-        "state=accepted",
-        "state=running",
-        "step_state=done",
-        "step_state=waived",
-        "step_state=unknown",
-    ]
-    history += ["step_state=compensated", "participant=orders_carrier", "participant=returns_stock"]
+    queue += ["workflow=returns", "team=bookings", "participant=orders_payments", "step=ship"]
+    queue += ["cause=unknown", "owner=nobody", "older_than=5d", "younger_than=1d"]
+    queue += ["tab=resolved&workflow=returns", "tab=resolved&step=ship"]
+    history = ["", "workflow=orders", "workflow=returns", "workflow=bookings&version=1", "version=1"]
+    history += [f"state={state}" for state in ("completed", "accepted", "running", "under_way")]
+    history += [f"step_state={state}" for state in ("done", "waived", "unknown", "compensated")]
+    history += ["participant=orders_carrier", "participant=returns_stock"]
     history += ["attended=true", "attended=false", "workflow=returns&state=compensated"]
     searches = {"key": old, "prefix": "ord-89", "id": run, "resource": resource, "nothing": "zzz"}
     searches["operation key"] = f"{workflow}:{old}:charge"
@@ -75,9 +65,9 @@ def addresses(rig, browser, size):
         "Run": {"old": f"/runs/{run}"},
         "Search": {name: f"/search?q={text}" for name, text in searches.items()},
         "History": {query: f"/runs?{query}" for query in history}
-        | {"a day": f"/runs?since={day(6)}&until={day(5)}"}
+        | {"a key": f"/runs?key={old}", "a day": f"/runs?since={day(6)}&until={day(5)}"}
         | {"the oldest day's page 20": deep(browser, f"/runs?until={day(older)}", 19)},
-        "Overview": {period: f"/overview?period={period}" for period in ("1h", "24h", "7d", "30d")},
+        "Overview": {period: f"/overview?period={period}" for period in ("1h", "24h", "7d", "30d", "90d")},
         "Metrics": {"all": "/metrics"},
     }
 
