@@ -88,7 +88,8 @@ class Dashboard:
 
     def _stretch(self, start: datetime) -> str:
         if self.period.step >= DAY:
-            return f"{start.astimezone(UTC):%a %-d %b} (UTC)"
+            days = sorted({start, start + self.period.step - DAY})
+            return " to ".join(f"{day.astimezone(UTC):%a %-d %b}" for day in days) + " (UTC)"
         end = timezone.localtime(start + self.period.step)
         return f"{timezone.localtime(start):%a %-d %b, %H:%M} to {end:%H:%M}"
 

@@ -38,9 +38,9 @@ class Period:
     columns: int
 
     def starts(self, now: datetime) -> list[datetime]:
-        """Of each column. The last is the one that is under way."""
-        last = now - (now - EPOCH) % self.step
-        return [last - back * self.step for back in reversed(range(self.columns))]
+        """Of each column. The last ends with the grain that is under way."""
+        end = now - (now - EPOCH) % self.grain + self.grain
+        return [end - back * self.step for back in range(self.columns, 0, -1)]
 
 
 PERIODS = {
@@ -50,7 +50,7 @@ PERIODS = {
         Period("24h", "24 hours", HOUR, HOUR, 24),
         Period("7d", "7 days", HOUR, 4 * HOUR, 42),
         Period("30d", "30 days", DAY, DAY, 30),
-        Period("90d", "90 days", DAY, DAY, 90),
+        Period("90d", "90 days", DAY, 3 * DAY, 30),
     )
 }
 

@@ -1,5 +1,5 @@
 import re
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from html import unescape
 
 import pytest
@@ -74,6 +74,22 @@ def test_each_figure_links_to_a_list_of_just_what_it_counts(night, auditor):
 
     links = set(re.findall(r'href="(/[^"]*\?[^"]*)"', client.get("/overview?period=1h").text))
     assert {client.get(unescape(link), follow=True).status_code for link in links} == {200}
+
+
+@pytest.mark.parametrize(
+    ("period", "first", "last"),
+    [
+        ("1h", "Sun 31 Mar, 08:31 to 08:32", "Sun 31 Mar, 09:30 to 09:31"),
+        ("24h", "Sat 30 Mar, 10:00 to 11:00", "Sun 31 Mar, 09:00 to 10:00"),
+        ("7d", "Sun 24 Mar, 10:00 to 14:00", "Sun 31 Mar, 06:00 to 10:00"),
+        ("30d", "Sat 2 Mar (UTC)", "Sun 31 Mar (UTC)"),
+        ("90d", "Tue 1 Jan to Thu 3 Jan (UTC)", "Fri 29 Mar to Sun 31 Mar (UTC)"),
+    ],
+)
+def test_the_columns_cover_the_whole_period_up_to_now(db, monkeypatch, period, first, last):
+    monkeypatch.setattr(clock, "now", lambda: datetime(2030, 3, 31, 9, 30, 15, tzinfo=UTC))
+    titles = [placed.column.title for placed in Dashboard(PERIODS[period]).outcomes_chart.columns]
+    assert (titles[0], titles[-1]) == (first, last)
 
 
 @pytest.mark.parametrize("path", ["/overview", "/banners", "/notifications", "/metrics"])
