@@ -38,7 +38,7 @@ class Chart:
     paths: dict[str, str]  # By tone.
     share: float = 0  # Of the width, for each column.
     columns: Sequence[Placed] = ()
-    rules: Sequence[tuple[float, int]] = ()  # How far down, and the value there.
+    rules: Sequence[tuple[float, str]] = ()  # How far down, and the value there.
 
 
 def draw(columns: Sequence[Column], *, height: int) -> Chart:
@@ -47,7 +47,7 @@ def draw(columns: Sequence[Column], *, height: int) -> Chart:
     steps = (digit * 10**power for power in itertools.count() for digit in (1, 2, 5))
     step = next(step for step in steps if 4 * step >= tallest)
     top = step * max(-(-tallest // step), 1)
-    rules = [(round(height * (1 - value / top), 1), value) for value in range(0, int(top) + 1, step)]
+    rules = [(round(height * (1 - value / top), 1), _short(value)) for value in range(0, int(top) + 1, step)]
     share = 100 / len(columns)
     placed = [
         Placed(column, left=round(index * share, 3), middle=round((index + 0.5) * share, 3))
@@ -60,6 +60,14 @@ def draw(columns: Sequence[Column], *, height: int) -> Chart:
 def spark(values: Sequence[float], *, tone: str, top: float) -> Chart:
     """A small one, with no scale and no links."""
     return Chart(SPARK_PIXELS, _paths([[(tone, value)] for value in values], SPARK_PIXELS, top))
+
+
+def _short(value: int) -> str:
+    """At most four characters, which is what fits beside a chart on a phone."""
+    for unit, size in (("B", 10**9), ("M", 10**6), ("k", 10**3)):
+        if value >= size:
+            return f"{value / size:g}{unit}"
+    return str(value)
 
 
 def _paths(columns: Sequence[Parts], height: int, top: float) -> dict[str, str]:

@@ -123,7 +123,21 @@ def test_one_unknown_among_thousands_is_still_drawn():
         "done": "M12.00 100.0h76.00v-90h-76.00z",
         "unknown": "M12.00 10.0h76.00v-2h-76.00z",
     }
-    assert [value for _, value in chart.rules] == [0, 5000, 10_000]
+
+
+@pytest.mark.parametrize(
+    ("tallest", "scale"),
+    [
+        (3, "0 1 2 3"),
+        (1400, "0 500 1k 1.5k"),
+        (9001, "0 5k 10k"),
+        (600_000, "0 200k 400k 600k"),
+        (1_900_000, "0 500k 1M 1.5M 2M"),
+    ],
+)
+def test_a_scale_is_round_and_short_at_any_size(tallest, scale):
+    chart = draw([Column([("done", tallest)])], height=100)
+    assert [label for _, label in chart.rules] == scale.split()
 
 
 def test_a_banner_says_what_is_stopped_why_since_when_and_how_many_wait(shop, auditor, monkeypatch):
