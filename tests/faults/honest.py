@@ -3,11 +3,14 @@
 import random
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from tests.faults.client import every
 from tests.faults.sagas import STEPS, effects_of
 
 LIVE = ("queued", "running", "compensating")
+AT_ONCE = 3
 
 
 class HonestOperator:
@@ -20,37 +23,42 @@ class HonestOperator:
 
     def work(self, *, patience=30):
         """Until every run has ended, or nothing has changed for `patience` seconds."""
-        seen, changed_at = set(), time.monotonic()
+        seen, changed_at = set(), time.monotonic()  # A run that goes round in a circle is not changing.
         while time.monotonic() - changed_at < patience:
             # Runs first: one that goes into review between the two listings is then in the second.
             runs = [run for state in LIVE for run in every(self.api, f"/runs?state={state}&")]
             cases = every(self.api, "/cases?open=true&")
             if not runs and not cases:
                 return
-            for case in cases:
-                self.visit(case["id"])
+            with ThreadPoolExecutor(AT_ONCE) as pool:
+                self.actions.update(chain.from_iterable(pool.map(self.visit, (case["id"] for case in cases))))
             now = {(run["id"], str(run["steps"])) for run in runs} | {case["run"] for case in cases}
-            if now != seen:
-                seen, changed_at = now, time.monotonic()
+            if now - seen:
+                seen, changed_at = seen | now, time.monotonic()
             time.sleep(0.2)
 
     def visit(self, case_id):
-        """Take a case as far as it goes now. A refusal, such as for one not yet quiet, ends the visit."""
-        case = self.api.get(f"/cases/{case_id}").json()
-        while case and case["state"] != "resolved" and (choice := self._choose(case)):
+        """Take a case as far as it goes now, and give the actions taken. A refusal ends the visit."""
+        case, taken = self.api.get(f"/cases/{case_id}").json(), []
+        while case and case["state"] != "resolved" and (choice := self._choose(case, taken)):
             action, arguments = choice
             body = {"version": case["version"], "reason": "Read in the books.", **arguments}
             response = self.api.post(f"/cases/{case_id}/{action}", body)
             assert response.status_code in (200, 202, 409), response.content
-            case = response.status_code != 409 and response.json()
-            self.actions[action] += bool(case)
+            if case := response.status_code != 409 and response.json():
+                taken.append(action)
+        return taken
 
-    def _choose(self, case):
+    def _choose(self, case, taken):
         if "claim" in case["actions"]:
             return "claim", {}
         for owed in case["obligations"]:
             if owed["kind"] in ("unknown", "pending", "manual", "duplicate"):
                 return self._attestation(case, owed)
+        cause = case["cause"]
+        is_replayed = (case["workflow"], cause["step"], cause["kind"]) == ("deposit", "charge", "undo_failed")
+        if is_replayed and "reissue" in case["actions"] and "reissue" not in taken:
+            return "reissue", {"step": "charge", "operation": "undo"}  # The bank would give its first answer.
         ways = ["resume", "compensate"]
         if random.Random(f"{self.seed}:{case['key']}").random() < self.undoes:
             ways.reverse()

@@ -31,7 +31,6 @@ from tests.kit.app import BARRIER_TOKEN, KIT, App
 
 BROKERS = {"redis": Redis, "rabbitmq": RabbitMQ, "postgresql": None}
 TIMEOUT_SECONDS = 1
-LEASE_MARGIN_SECONDS = 1
 SHOWN = 10
 # Evidence that the faults led somewhere.
 TRACES = {
@@ -48,8 +47,14 @@ class Plan:
     runs: int = 5000
     seed: int = 1
     broker: str = "redis"
-    rate: int = 25  # Runs started each second.
-    longest: float = 3.5  # Seconds of the longest freeze or delay. It outlasts a lease.
+    rate: int = 50  # Runs started each second.
+    pause: int = 20  # The most seconds between two blows.
+    longest: float = 5.5  # Seconds of the longest freeze or delay.
+
+    @property
+    def lease_margin(self):
+        """So that the longer freezes outlast a lease."""
+        return self.longest - TIMEOUT_SECONDS - 1.5
 
     @property
     def settles_within(self):
@@ -75,7 +80,7 @@ def soak(plan, folder):
             "SAGAOPS_SECRET_KEY": secrets.token_urlsafe(50),
             "SAGAOPS_ENV_DEMO_URL": participants.url,
             "SAGAOPS_SECRET_SHOP_BARRIER": BARRIER_TOKEN,
-            "SAGAOPS_LEASE_MARGIN": str(LEASE_MARGIN_SECONDS),
+            "SAGAOPS_LEASE_MARGIN": str(plan.lease_margin),
         }
         stack = started.enter_context(Stack(folder, **settings))
         if broker := BROKERS[plan.broker]:
@@ -85,7 +90,8 @@ def soak(plan, folder):
         assert stack.run("migrate").returncode == 0
         api = _account(stack, "soak", "--role=service", "--role=operator", "--role=admin")
         approver = _account(stack, "approver", "--role=operator", "--team=payments")
-        storm = Storm(stack, pair, broker, random.Random(f"storm {plan.seed}"), longest=plan.longest)
+        luck = random.Random(f"storm {plan.seed}")
+        storm = Storm(stack, pair, broker, luck, longest=plan.longest, pause=plan.pause)
         sagas.publish_all(api, sagas.STEPS, settles_within=plan.settles_within, timeout=TIMEOUT_SECONDS)
 
         callers = Callers(plan, api, approver, world)
@@ -162,6 +168,7 @@ def main():
     parser.add_argument("--seed", type=int, default=Plan.seed, help="default: %(default)s")
     parser.add_argument("--broker", choices=BROKERS, default=Plan.broker, help="default: %(default)s")
     parser.add_argument("--rate", type=count, default=Plan.rate, help="runs a second; default: %(default)s")
+    parser.add_argument("--pause", type=count, default=Plan.pause, help="most seconds between blows")
     plan = Plan(**vars(parser.parse_args()))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it ends what it has started.
     folder, began = Path(tempfile.mkdtemp(prefix="sagaops-soak-")), time.monotonic()

@@ -71,9 +71,10 @@ def script_faults(world, luck, workflow, key, *, longest):
 class Storm:
     """Strikes blow after blow, each of a seeded kind and length, and brings back what it took down."""
 
-    def __init__(self, stack, pair, broker, luck, *, longest):
+    def __init__(self, stack, pair, broker, luck, *, longest, pause):
         self.stack, self.pair, self.broker, self.luck = stack, pair, broker, luck
         self.longest = longest  # No freeze lasts longer, in seconds.
+        self.pause = pause  # The most between two blows.
         self.blows = Counter()
         self.deaths = []  # Processes that ended of themselves.
         self._serial = count(1)
@@ -95,7 +96,7 @@ class Storm:
         ]
         while not (self.blows and until()):
             for name, strike in self.luck.sample(blows, len(blows)):
-                time.sleep(self.luck.uniform(0, self.longest))
+                time.sleep(self.luck.uniform(0, self.pause))
                 strike()
                 self.blows[name] += 1
                 self._revive()

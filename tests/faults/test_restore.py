@@ -108,6 +108,6 @@ def test_a_run_that_sent_nothing_after_the_backup_goes_on_once_that_is_known(sit
     site.start("order", "ORD-7")
     restored()
     operator = HonestOperator(site.api, world.books, undoes=0)
-    wait_until(lambda: operator.visit(Case.objects.get().id) or operator.actions["resume"])
+    wait_until(lambda: "resume" in operator.visit(Case.objects.get().id))
     shop.work()
     assert world.writes() == ["reserve", "charge", "ship"]

@@ -11,7 +11,7 @@ from tests.faults.soak import Plan, soak
 @pytest.mark.soak
 @pytest.mark.timeout(400)
 def test_a_short_soak_loses_nothing_and_doubles_nothing(tmp_path):
-    report = soak(Plan(runs=200, rate=20, longest=2.5), tmp_path)
+    report = soak(Plan(runs=200, rate=20, pause=2, longest=3.5), tmp_path)
     assert failures(report.findings) == {}
     assert report.injected.total() > 40
     assert report.seen["operator: attest"] > 0

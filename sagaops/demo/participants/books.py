@@ -80,6 +80,7 @@ class Books:
         self._effects: dict[int, Effect] = {}
         self._by_key: dict[tuple[str, str], Effect] = {}
         self._by_id: defaultdict[tuple[str, str], dict[int, Effect]] = defaultdict(dict)
+        self._by_ref: defaultdict[str, dict[int, Effect]] = defaultdict(dict)
         self._file = file
         if file:
             self._reopen(file)
@@ -111,7 +112,8 @@ class Books:
     def effects(self, ref: str | None = None) -> list[Effect]:
         """Those that were applied, whether or not they still stand."""
         with self.changed:
-            return [e for e in self._effects.values() if e.state == "applied" and ref in (None, e.ref)]
+            effects = self._effects if ref is None else self._by_ref.get(ref, {})
+            return [effect for effect in effects.values() if effect.state == "applied"]
 
     def anomalies(self, ref: str | None = None) -> list[str]:
         """What a coordinator must never cause: an effect applied twice, or an undo of nothing."""
@@ -151,7 +153,7 @@ class Books:
             case Callback():
                 self._callbacks.append(entry)
             case Effect():
-                self._effects[entry.serial] = entry
+                self._effects[entry.serial] = self._by_ref[entry.ref][entry.serial] = entry
                 self._by_id[entry.participant, entry.id][entry.serial] = entry
                 latest = self.under_key(entry.participant, entry.key)
                 if entry.key and (latest is None or latest.serial <= entry.serial):
