@@ -5,8 +5,10 @@ Typed text is masked before it is stored, so this finds only what is older than 
 
 import json
 from typing import Any
+from urllib.parse import quote, quote_plus
 from uuid import UUID
 
+from django.db import connection
 from django.db.models import Exists, OuterRef, Q
 
 from ledger import store
@@ -23,6 +25,15 @@ from ledger.runtime.database import by_index
 from ledger.signals import runs_erased
 
 ENDS_A_PROPOSAL = (EventKind.APPROVED, EventKind.REJECTED, EventKind.PROPOSED, EventKind.CASE_OPENED)
+# The audit log has each reason, but not the evidence beside it. This is what `evidence_by_wording` serves.
+_WITH_EVIDENCE = """
+    SELECT entry.run_id FROM unnest(%s::text[]) value, access_pieces(value) wanted, LATERAL (
+        SELECT run_id FROM ledger_entry
+        WHERE kind IN ('attested', 'proposed', 'masked') AND access_pieces(ledger_evidence(sealed)) @> wanted
+        OFFSET 0
+    ) entry
+    WHERE wanted <> '{}'
+"""
 
 
 def forget_values(actor: Actor, run_ids: list[UUID]) -> None:
@@ -32,14 +43,13 @@ def forget_values(actor: Actor, run_ids: list[UUID]) -> None:
     with by_index():
         leaving = list(listed.exclude(term="").exclude(Exists(elsewhere)))
     terms = {each.term for each in leaving}
-    entries = [
-        each
-        for each in audit.perhaps_holding(terms | {each.value for each in leaving})
-        if _holds(each, terms)
-    ]
+    spellings = terms | {spell(each.value) for each in leaving for spell in (str, quote, quote_plus)}
+    entries = [each for each in audit.perhaps_holding(spellings) if _holds(each, terms)]
     runs_erased.send(actor, run_ids=run_ids, mentioning=entries, terms=terms)
 
-    for run_id in sorted({entry.run_id for entry in entries if entry.run_id}):
+    for run_id in sorted(
+        {entry.run_id for entry in entries if entry.run_id} | _perhaps_in_evidence(spellings)
+    ):
         _mask_run(run_id, terms)
     lasting = typed.terms_in([audit.lasting_text(entry) for entry in entries])
     for entry in entries:
@@ -56,6 +66,13 @@ def forget_values(actor: Actor, run_ids: list[UUID]) -> None:
     RedactedValue.objects.bulk_create(kept, ignore_conflicts=True)
     with by_index():
         listed.delete()
+
+
+@by_index()
+def _perhaps_in_evidence(values: set[str]) -> set[UUID]:
+    with connection.cursor() as cursor:
+        cursor.execute(_WITH_EVIDENCE, [list(values)])
+        return {run_id for (run_id,) in cursor.fetchall()}
 
 
 def _holds(entry: AuditEntry, terms: set[str]) -> bool:

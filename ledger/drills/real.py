@@ -8,7 +8,8 @@ from typing import Any
 
 from ledger import identity
 from ledger.drills.routes import RUN_KEY, Route, check_sample
-from ledger.drills.trial import PATIENCE, Heard, Leftover, Mishap, Setup, Trial, comes_from_input
+from ledger.drills.setup import Setup
+from ledger.drills.trial import PATIENCE, Heard, Leftover, Mishap, Trial, comes_from_input
 from ledger.models import Participant
 from ledger.policy import kit
 from ledger.policy.calls import Kind

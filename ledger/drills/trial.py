@@ -5,11 +5,8 @@ Nothing of it reaches the ledger, so no worker can claim it and it cannot open a
 
 import copy
 import logging
-import secrets
-import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any
@@ -17,8 +14,9 @@ from typing import Any
 from django.conf import settings
 from msgspec.structs import replace
 
-from ledger import calls, identity, store
+from ledger import calls, store
 from ledger.drills.routes import EVENTS, RUN_KEY, Route, input_in
+from ledger.drills.setup import Setup
 from ledger.journal import chain
 from ledger.models import Run
 from ledger.policy import kit
@@ -56,8 +54,6 @@ logger = logging.getLogger(__name__)
 
 # For any one outcome. It outlasts the default `settles_within` and the lookups that follow it.
 PATIENCE = timedelta(minutes=7)
-# A waiting drill says this often that it is alive.
-SIGN_OF_LIFE = timedelta(seconds=5)
 
 THE_DRILL = Word("the drill", "This was a drill.")
 DROPPED = Reply(problem="the drill dropped the reply")
@@ -90,33 +86,6 @@ class Leftover:
     participant: str
     resource: str
     note: str
-
-
-@dataclass
-class Setup:
-    """What the runs of one drill share."""
-
-    policy: Policy
-    sample: Any
-    stopping: threading.Event
-    report: Callable[[], None]  # Called before each call, and during waits.
-    name: str = field(default_factory=lambda: f"drill-{secrets.token_hex(4)}")
-    trials: list["Trial"] = field(default_factory=list)
-    free_at: dict[str, datetime] = field(default_factory=dict)  # By participant, under its `rate`.
-
-    def wait_until(self, moment: datetime) -> bool:
-        """False if the drill was stopped."""
-        while not self.stopping.is_set() and (left := moment - clock.now()) > timedelta():
-            self.report()
-            release_connection()
-            self.stopping.wait(min(left, SIGN_OF_LIFE).total_seconds())
-        return self.may_call()
-
-    def may_call(self) -> bool:
-        """A doubt about the ledger's database stops the drill, as it stops everything else."""
-        if identity.doubt(fresh=False):
-            self.stopping.set()
-        return not self.stopping.is_set()
 
 
 class _InMemory(store.Loaded):

@@ -5,7 +5,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from ledger.store import changes
+from tests.audit.scene import scene
 from tests.fixtures.people import signed_in
+
+__all__ = ["scene"]
 
 
 @pytest.fixture

@@ -22,11 +22,10 @@ from review.integrity import alterations
 from review.integrity.replay import Discrepancy
 from review.models import Alteration, BulkJob, Statement
 from review.policies import drafts
-from tests.audit.test_every_route import DRAFT, PARTS, ROLES, VERSION, _fresh, scene, undone, writes
+from tests.audit.routes import DRAFT, PARTS, ROLES, VERSION, writes
+from tests.audit.scene import fresh, undone
 from tests.fixtures.forms import Forms
 from tests.fixtures.people import add_user
-
-__all__ = ["scene"]
 
 SOMEONE = Actor("someone-else")
 SESSION = {"/login", "/logout"}
@@ -168,7 +167,7 @@ def forms(scene):
         assert "form_id" in (hidden or {}), f"No form on {page} posts to {name} with a form_token."
         assert resolve(address.partition("?")[0]).func.acts_once
         sent = {key: value for key, value in (data | hidden).items() if value is not None}
-        return lambda: client.post(address, {key: _fresh(value) for key, value in sent.items()})
+        return lambda: client.post(address, {key: fresh(value) for key, value in sent.items()})
 
     return {
         name: lambda name=name, letters=letters, data=data, given=given: draw(name, letters, data, given)

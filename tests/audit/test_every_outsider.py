@@ -15,7 +15,8 @@ from ledger.models import Delivery, Workflow
 from ledger.runtime import clock
 from review.monitoring import tallies, waits
 from review.templatetags import ui
-from tests.audit.test_every_route import ANYONE, READS, attempt, scene, split, undone, writes  # noqa: F401
+from tests.audit.routes import ANYONE, READS, split, writes
+from tests.audit.scene import attempt, undone
 from tests.fixtures.people import add_user, signed_in, token_for
 
 # Other ways to ask the same pages.

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import timedelta
+from urllib.parse import quote
 from uuid import uuid4
 
 import pytest
@@ -115,6 +116,23 @@ def test_a_name_that_a_later_version_redacts_is_masked_in_what_was_typed_before(
     page = read(auditor, "/audit")
     assert page.count(f"Passport {MASK} is stolen.") == 2  # In the banner, and in the entry that replaces it.
     assert "8841207" not in page
+    assert verify()[0] == 0
+
+
+@pytest.mark.parametrize("typed", [EMAIL, f"https://crm.example.com/?q={quote(EMAIL)}"])
+@pytest.mark.parametrize("box", ["reason", "evidence"])
+def test_erasure_finds_a_value_that_was_typed_before_its_run_began(shop, world, operator, verify, box, typed):
+    world.on("charge").commit_then_drop()
+    other = shop.run("order", "ORD-7")
+    shop.act(operator, other, "claim")
+    words = {"reason": "Checked.", "evidence": "Seen."} | {box: f"Not the order of {typed} after all."}
+    shop.act(operator, other, "attest", step="charge", happened=True, output={"id": "CH-1"}, **words)
+
+    erasing.erase(SHELL, shop.run("order", "ORD-8", email=EMAIL).id, reason="Request 12.")
+    said = [entry.payload.head.get(box) for entry in other.journal.all() if entry.payload]
+    kept = [*filter(None, said), *AuditEntry.objects.values_list("reason", flat=True)]
+    assert [text for text in kept if "shop" in text] == []
+    assert any(text.endswith(f"{MASK} after all.") for text in kept)
     assert verify()[0] == 0
 
 

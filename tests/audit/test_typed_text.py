@@ -22,14 +22,11 @@ from review.integrity.replay import Discrepancy
 from review.models import Alteration, BulkJob, Case, DrillSheet
 from review.policies import drafts, drills
 from sagaops.api import api
-from tests.audit import test_every_route
-from tests.audit.test_every_route import READS, ROLES, VERSION, split, writes
+from tests.audit.routes import READS, ROLES, VERSION, split, writes
 from tests.audit.test_privacy import dump, holds
 from tests.fixtures.forms import ConsoleClient
 from tests.fixtures.people import ApiClient, signed_in
 from tests.review.pages import text_of
-
-scene = test_every_route.scene
 
 MARKER = "zq7marker"
 EMAIL = f"{MARKER}@example.org"

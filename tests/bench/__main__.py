@@ -11,11 +11,12 @@ from tests.bench.rig import rig_in
 from tests.bench.scale import crowded, pages, reading
 from tests.bench.shapes import beside_a_list, branches, callbacks, lists, waiting
 from tests.bench.statements import statements
+from tests.bench.upgrade import upgrade
 
 OF_THE_ENGINE = (throughput, cost, latency, slow_calls, in_flight, isolation, memory)
 OF_SHAPES = (branches, lists, callbacks, beside_a_list, waiting)
 BENCHMARKS = {
-    each.__name__: each for each in (*OF_THE_ENGINE, *OF_SHAPES, pages, crowded, reading, statements)
+    each.__name__: each for each in (*OF_THE_ENGINE, *OF_SHAPES, pages, crowded, reading, statements, upgrade)
 }
 
 parser = argparse.ArgumentParser(prog="python -m tests.bench", description=__doc__)

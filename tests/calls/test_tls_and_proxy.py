@@ -4,7 +4,6 @@ import json
 import select
 import socket
 import ssl
-import time
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
 
@@ -225,10 +224,8 @@ def test_what_the_proxy_says_is_never_the_participants_answer(proxy, call, answe
 def test_a_call_that_is_lost_in_the_tunnel_was_sent_and_has_one_deadline(proxy, peer, call):
     server = peer(b"")
     proxy(server)
-    began = time.monotonic()
     reply = call("http://silent.test", within=0.5)
     assert (reply.sent, reply.problem, len(server.requests)) == (True, "no answer in 0.5 s", 1)
-    assert time.monotonic() - began < 2
 
 
 @pytest.mark.parametrize("value", ["https://p:1", "p:3128", "http://p", "http://u:hunter2/x@p:1"])

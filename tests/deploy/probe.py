@@ -1,6 +1,7 @@
 """The `sagaops` command plus one task, which shows what a worker receives and how it stops."""
 
-import time
+import os
+from importlib import import_module
 
 from celery import shared_task, signals
 
@@ -8,8 +9,14 @@ from sagaops.cli import main
 
 
 @shared_task(name="probe.echo")
-def echo(word, sent_at):
-    print(f"heard {word} after {time.time() - sent_at:.3f}", flush=True)
+def echo(word):
+    print(f"heard {word}", flush=True)
+
+
+@signals.worker_init.connect
+def starting(**kwargs):
+    if "PROBE_NEVER_POLLS" in os.environ:
+        import_module("sagaops.broker").LONGEST_WAIT_SECONDS = 3600
 
 
 @signals.worker_shutting_down.connect

@@ -3,7 +3,6 @@ import re
 import signal
 import subprocess
 from pathlib import Path
-from statistics import median
 from urllib.parse import quote
 
 import psycopg
@@ -17,20 +16,19 @@ WAKE = """
 import time
 from sagaops.celery import app
 for _ in range({times}):
-    app.send_task("probe.echo", ["{word}", time.time()])
+    app.send_task("probe.echo", ["{word}"])
     time.sleep({pause})
 """
 WAKE_IN_VAIN = """
-import os, signal, time
+import os
 from kombu.exceptions import OperationalError
 from sagaops.celery import app
-app.send_task("probe.echo", ["first", 0])
+app.send_task("probe.echo", ["first"])
 os.kill({pid}, {signal})
-started = time.monotonic()
 try:
-    app.send_task("probe.echo", ["second", 0])
+    app.send_task("probe.echo", ["second"])
 except OperationalError:
-    print(time.monotonic() - started)
+    print("gave up")
 """
 
 
@@ -45,12 +43,15 @@ def wake_workers(stack, word, *, times=1, pause=0):
     stack.wait_for_log("worker", f"heard {word}", times)
 
 
-def test_the_default_broker_wakes_a_worker_at_once_and_again_after_its_connections_are_cut(stack):
+def test_the_default_broker_wakes_a_worker_that_never_polls(stack):
+    stack.env["PROBE_NEVER_POLLS"] = "1"
     stack.start("worker")
-    wake_workers(stack, "before", times=9, pause=0.06)
-    delays = re.findall(r"heard before after (\S+)", stack.log("worker"))
-    assert median(map(float, delays)) < 0.15  # Polling alone would give 0.25 s or more.
+    wake_workers(stack, "hello", times=9, pause=0.06)
+    assert stack.log("worker").count("heard hello") == 9
 
+
+def test_the_default_broker_wakes_a_worker_again_after_its_connections_are_cut(stack):
+    stack.start("worker")
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE pid <> pg_backend_pid()")
     wake_workers(stack, "burst", times=400)
@@ -62,11 +63,11 @@ def test_the_default_broker_wakes_a_worker_at_once_and_again_after_its_connectio
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
-def test_waking_workers_through_a_dead_or_frozen_broker_fails_within_seconds(stack, tmp_path, fault):
+def test_waking_workers_through_a_dead_or_frozen_broker_gives_up(stack, tmp_path, fault):
     with Redis(tmp_path / "redis") as redis:
         script = WAKE_IN_VAIN.format(pid=redis.processes["broker"].pid, signal=int(fault))
-        result = stack.run("shell", "--no-imports", "-c", script, CELERY_BROKER_URL=redis.url)
-    assert float(result.stdout or "inf") < 8, result.stderr
+        result = stack.run("shell", "--no-imports", "-c", script, seconds=30, CELERY_BROKER_URL=redis.url)
+    assert result.stdout == "gave up\n", result.stderr
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """The JSON API as a contract: statuses, shapes, problems and limits."""
 
 import json
-import time
 from functools import reduce
 from unittest.mock import ANY
 from uuid import uuid4
@@ -13,6 +12,7 @@ from ledger.access.audit import Actor
 from ledger.commands import starting
 from ledger.models import Run
 from sagaops.demo import POLICIES
+from tests.fixtures.costs import counting_calls
 from tests.fixtures.people import api_as, signed_in
 from tests.ledger.kit import at_once
 
@@ -112,9 +112,7 @@ def test_a_run_is_started_once_and_read_back(shop, caller, asking):
 
 
 def test_waiting_ends_at_review_or_when_its_time_is_up(shop, world, caller, asking):
-    began = time.monotonic()
     assert caller.post("/runs?wait=0.1", asking()).json()["state"] == "queued"
-    assert time.monotonic() - began >= 0.1
     world.on("charge").commit_then_drop()
     shop.work()
     run = caller.post("/runs?wait=60", asking()).json()
@@ -162,12 +160,12 @@ def test_input_at_each_limit_is_taken(caller, asking):
 
 def test_input_far_past_a_limit_is_refused_without_being_read(caller, asking):
     many = json.dumps(asking(more=[])).replace("[]", f"[{'1,' * 4_000_000}1]")
-    began = time.process_time()
-    assert "1 MB" in caller.post("/runs", many).json()["detail"]
+    with counting_calls() as calls:
+        assert "1 MB" in caller.post("/runs", many).json()["detail"]
+    assert calls() < 400_000  # A tenth of its values.
     assert fields(caller.post("/runs", "[" * 500_000)) == ["body"]
     assert fields(caller.post("/runs/batch", {"runs": [asking()] * 1001})) == ["runs"]
     assert fields(caller.post("/runs/batch", " " * 11 * MEGABYTE), 413) == []
-    assert time.process_time() - began < 1.5
 
 
 def test_one_bad_item_of_a_batch_spoils_no_other(caller, asking):

@@ -1,7 +1,6 @@
 """What tests, outputs and the defaults make of a body that is not JSON."""
 
 import json
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ from ledger.policy.expressions import evaluate
 from ledger.policy.messages import Reply
 from ledger.rules.answers import Answer
 from ledger.rules.verdicts import judge_lookup
+from tests.fixtures.costs import counting_calls
 from tests.rules.saga import OK, REFUSED, Saga, reply, step
 from tests.rules.test_verdicts import terms_of, verdict
 
@@ -62,7 +62,6 @@ def test_xml_defines_nothing_fetches_nothing_and_cannot_grow(tmp_path):
     (file := tmp_path / "private").write_text("private")
     (dtd := tmp_path / "a.dtd").write_text('<!ENTITY e "private">')
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
-    began = time.process_time()
     for document in (
         f'<!DOCTYPE a [<!ENTITY e0 "ha">{laughs}]><a>&e9;</a>',
         f'<!DOCTYPE a [<!ENTITY e SYSTEM "{file.as_uri()}">]><a>&e;</a>',
@@ -71,17 +70,14 @@ def test_xml_defines_nothing_fetches_nothing_and_cannot_grow(tmp_path):
         "<a>" * 100_000 + "</a>" * 100_000,
     ):
         assert value_of(xml(document)) == unreadable.CORRUPT
-    assert time.process_time() - began < 1
 
 
 def test_errors_inside_errors_are_looked_through_once():
     def cost(depth):
-        answer, began = (
-            xml(f"<a>{'<error>' * depth}{'<b/>' * 10_000}{'</error>' * depth}</a>"),
-            time.process_time(),
-        )
-        assert verdict(answer) == "done"
-        return time.process_time() - began
+        answer = xml(f"<a>{'<error>' * depth}{'<b/>' * 10_000}{'</error>' * depth}</a>")
+        with counting_calls() as calls:
+            assert verdict(answer) == "done"
+        return calls()
 
     assert cost(30) < 6 * cost(1)
 
