@@ -1,4 +1,4 @@
-"""What a module of Python steps imports. See docs/python-steps.md."""
+"""What a module of Python steps imports. See docs/how-to/python-steps.md."""
 
 from ledger.calls.python import Busy, Refused, action, on_event
 

@@ -1,4 +1,4 @@
-# A card payment through Adyen's Checkout API, then a shipment. docs/providers.md explains each choice.
+# A card payment through Adyen's Checkout API, then a shipment. docs/how-to/providers.md explains each choice.
 workflow: adyen_checkout
 description: Authorise and capture the card through Adyen, then book the shipment.
 input: [order_id, amount, currency, payment_method, return_url]  # The amount is in minor units: 4900.

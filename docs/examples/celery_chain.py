@@ -1,4 +1,4 @@
-"""An order as a Celery chain, which hands itself over to sagaops when it fails. See docs/adoption.md."""
+"""An order as a Celery chain, which hands itself over to sagaops when it fails. See docs/how-to/adoption.md."""
 
 import os
 

@@ -1,4 +1,4 @@
-# Order lines, a wait and a capture. It calls the demo's participants. docs/shapes.md explains each shape.
+# Order lines, a wait and a capture. It calls the demo's participants. docs/how-to/shapes.md explains each shape.
 workflow: web_checkout
 input: [order_id, lines, amount, currency, card, email]  # Each line has a sku and a quantity.
 search: [order_id]

@@ -1,4 +1,4 @@
-# From a failed Conductor execution to the body of POST /runs. See docs/adoption.md.
+# From a failed Conductor execution to the body of POST /runs. See docs/how-to/adoption.md.
 
 # Conductor marks a timeout FAILED too. Only a status that means "no" shows that a call did nothing.
 def refused:

@@ -1,4 +1,4 @@
-# A payment through PayPal's Orders API, then a shipment. docs/providers.md explains each choice.
+# A payment through PayPal's Orders API, then a shipment. docs/how-to/providers.md explains each choice.
 workflow: paypal_checkout
 description: Take the payment through PayPal, then book the shipment.
 input:

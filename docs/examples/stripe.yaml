@@ -1,4 +1,4 @@
-# A card payment through Stripe's PaymentIntents, then a shipment. docs/providers.md explains each choice.
+# A card payment through Stripe's PaymentIntents, then a shipment. docs/how-to/providers.md explains each choice.
 workflow: checkout
 description: Charge the card through Stripe, then book the shipment.
 input: [order_id, amount, currency, payment_method]  # The amount is in minor units: 4900.

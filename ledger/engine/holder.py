@@ -49,7 +49,7 @@ class Holder:
     def __init__(self, run: Loaded, worker: Worker, *, lane: Slot | None = None) -> None:
         """`lane` was taken for the run when it was claimed."""
         self._worker, self.workflow = worker, run.row.workflow_id
-        self._turns = Turns(run, is_halted=worker.holds.is_halted)
+        self._turns = Turns(run, holds=worker.holds)
         self._has_lane, self._calls_made, self._began = bool(lane), 0, time.monotonic()
         self._slots = RunSlots(worker.slots, lane)
         self._calls: set[asyncio.Future[CallResult]] = set()  # Until a turn has their results.

@@ -11,6 +11,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from ledger import identity, store
+from ledger.holds.cache import HoldCache
 from ledger.models import Run
 from ledger.policy.limits import MEGABYTE
 from ledger.rules.breakdown import break_down, keep_unjudged
@@ -56,9 +57,9 @@ def _is_long(run: Snapshot) -> bool:
 class Turns:
     """The turns of one worker's stay with one run. Only `decide` may be called on the event loop."""
 
-    def __init__(self, run: Loaded, *, is_halted: Callable[[str], bool]) -> None:
+    def __init__(self, run: Loaded, *, holds: HoldCache) -> None:
         self.run, self.id, self._lease = run, run.row.id, run.row.lease
-        self._is_halted = partial(is_halted, run.row.workflow_id)
+        self._holds, self._is_halted = holds, partial(holds.is_halted, run.row.workflow_id)
         self._driver = Driver(
             leased_until=run.row.due_at, margin=settings.SAGAOPS_LEASE_MARGIN, is_long=_is_long
         )
@@ -101,6 +102,7 @@ class Turns:
         turn = self._driver.decide(
             run.snapshot, run.policy, outside, results, now=now, stand_still=self.in_doubt
         )
+        run.latest_policy = self._holds.latest_policy(run.row.workflow_id)
         self._offered = store.stage_turn(run, turn), turn
         return self._offered
 

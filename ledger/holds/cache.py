@@ -33,6 +33,7 @@ class HoldCache:
         self._watched: dict[str, Participant] = {}
         self._read_at = -math.inf
         self.concurrency: dict[str, int] = {}  # By participant.
+        self._latest: dict[str, Policy] = {}  # By workflow.
         self.extra_calls: dict[str, int] = {}  # By workflow: the sum of that of its participants.
 
     @property
@@ -46,13 +47,17 @@ class HoldCache:
             cursor.execute(_HELD)
             halted, watched, concurrency, current = cursor.fetchone()
         participants = Participant.objects.in_bulk(watched)
+        latest = {policy.workflow: policy for policy in map(spec_of, current)}
         extra = {
-            policy.workflow: sum(concurrency.get(name, 0) for name in policy.participants)
-            for policy in map(spec_of, current if concurrency else ())
+            workflow: sum(concurrency.get(name, 0) for name in policy.participants)
+            for workflow, policy in (latest.items() if concurrency else ())
         }
         if began >= self._read_at:  # A slow reading must not replace a later one.
             self._halted, self._watched, self._read_at = set(halted), participants, began
-            self.concurrency, self.extra_calls = concurrency or {}, extra
+            self.concurrency, self.extra_calls, self._latest = concurrency or {}, extra, latest
+
+    def latest_policy(self, workflow: str) -> Policy | None:
+        return self._latest.get(workflow)
 
     def is_halted(self, workflow: str) -> bool:
         return workflow in self._halted

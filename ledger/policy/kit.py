@@ -1,4 +1,4 @@
-"""`protocol: kit`: where a barrier is, and what is said to it. docs/barrier.md has the protocol."""
+"""`protocol: kit`: where a barrier is, and what is said to it. docs/reference/barrier.md has the protocol."""
 
 from datetime import timedelta
 from enum import StrEnum

@@ -116,7 +116,7 @@ def stage(run: Loaded, then: Wait | Lease | None) -> Change:
     if erasing or (kinds and not row.salt):  # Either takes a new salt, and so touches every step.
         change.steps = dict(run.steps)
     before = run.stored | {name: step.part for name, step in change.steps.items()}
-    state = row.state
+    state, redact = row.state, {*policy.redact, *(run.latest_policy or policy).redact}
     for event in change.events:
         if event.run_state != state:
             row.become(state := event.run_state)
@@ -125,8 +125,8 @@ def stage(run: Loaded, then: Wait | Lease | None) -> Change:
             if event.step in run.steps and event.step not in change.steps:
                 before[event.step] = run.steps[event.step].part
             _apply_to_step(change, policy, event, event.step_state)
-        if event.payload and policy.redact:
-            change.redacted += listing.rows_of(row.id, policy.redact, event.kind, event.payload)
+        if event.payload and redact:
+            change.redacted += listing.rows_of(row.id, redact, event.kind, event.payload)
     assert state == snapshot.state, "a run's state changes only with an event"
 
     for name, step in change.steps.items():

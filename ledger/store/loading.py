@@ -117,6 +117,7 @@ class Loaded:
     sealed_amendments: list[bytes | memoryview | None] = field(default_factory=list)
     digests: dict[str, parts.Digest] = field(default_factory=dict)  # Of the parts written since loading.
     is_contended: bool = False  # Others have written to it between two uses of this copy.
+    latest_policy: Policy | None = None  # Of its workflow. What that redacts is listed for this run too.
 
     def __post_init__(self) -> None:
         self.stored = parts.of_run(vars(self.row))  # As the database has them, whatever is then set on `row`.

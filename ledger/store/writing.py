@@ -16,7 +16,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from ledger import identity
-from ledger.models import Run
+from ledger.models import Run, Workflow
 from ledger.rules.moves import Wait
 from ledger.rules.next_move import next_move
 from ledger.rules.states import ENDED
@@ -202,6 +202,7 @@ def editing(run_id: UUID, *, often: bool = False) -> Iterator[Loaded]:
         yield run
         if run.snapshot.events:
             now, was_due_at = clock.now(), run.row.due_at
+            run.latest_policy = Workflow.objects.only("policy").get(name=run.row.workflow_id).spec
             then = None if run.row.lease else _what_follows(run, now)
             written = commit([stage(run, then)])
             assert written, "the row is locked, so its fence holds"

@@ -1,5 +1,6 @@
 """The queue's figures, and taking the next case from it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,20 +51,24 @@ def revision() -> str:
 
 
 @by_index()
-def count_tabs(cases: Cases, user: User) -> dict[Tab, int]:
-    counts = {tab.name: Count("due_at", filter=tab.among_open(user)) for tab in Tab if tab != Tab.RESOLVED}
-    found = cases.unresolved().aggregate(**counts)
+def count_tabs(cases: Cases, user: User, shown: Tab) -> tuple[Counter[Tab], Totals]:
+    """How many each tab has, and the money in the open cases of one. It reads the open cases once."""
+    tabs = {tab: tab.among_open(user) for tab in Tab if tab != Tab.RESOLVED}
+    figures = {tab.name: Count("due_at", filter=test) for tab, test in tabs.items()}
+    by_currency = cases.unresolved().order_by().values("currency")
+    rows = by_currency.annotate(sum=Sum("amount", filter=tabs.get(shown)), **figures)
+    counts, money = Counter(dict.fromkeys(Tab, 0)), Totals()
+    for row in rows:
+        counts.update({tab: row[tab.name] for tab in tabs})
+        if count := row.get(shown.name):
+            money.add(money_in(row["sum"], row["currency"]), count)
+
     resolved = cases.filter(Tab.RESOLVED.condition(user))
     if (workflows := visibility.names(user)) is not None:  # Said this way round, an index can serve it.
         resolved = resolved.filter(workflow__in=workflows)
     with planned_afresh():
-        found[Tab.RESOLVED.name] = resolved[: MAX_RESOLVED_COUNT + 1].count()
-    return {tab: found[tab.name] for tab in Tab}
-
-
-@by_index()
-def at_stake(cases: Cases) -> Totals:
-    return cases.unresolved().totals()
+        counts[Tab.RESOLVED] = resolved[: MAX_RESOLVED_COUNT + 1].count()
+    return counts, money
 
 
 @dataclass

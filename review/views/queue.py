@@ -83,14 +83,16 @@ def _has_amounts(user: User, listing: dict[str, Any]) -> bool:
 
 def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
     user, resolved, cursor = request.user, chosen.tab == Tab.RESOLVED, request.GET.get("cursor", "")
-    counts = queue.count_tabs(chosen.cases_on_any_tab(user), user)
-    total = counts[chosen.tab or Tab.OPEN]
+    shown = chosen.tab or Tab.OPEN
+    counts, money = queue.count_tabs(chosen.cases_on_any_tab(user), user, shown)
+    total = counts[shown]
     context: dict[str, Any] = {
         "chosen": chosen,
         "resolved": resolved,
         "grouped": request.GET.get("view") == "groups" and not resolved,
         "sort": (sort := Sorting.read(request.GET.dict()).sort),
         "total": total,
+        "money": money,
         "open": counts[Tab.OPEN],
         "snoozed": counts[Tab.SNOOZED],
         "in_doubt": IN_DOUBT,
@@ -119,8 +121,6 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         context["page"] = paginate(chosen.cases(user).order_by("due_at", "id"), cursor=cursor)
     if "page" in context:
         context["rows"] = queue.questions_of(context["page"].items)
-    if total and not resolved:
-        context["money"] = queue.at_stake(chosen.cases(user))
     return context
 
 

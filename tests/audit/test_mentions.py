@@ -119,6 +119,16 @@ def test_a_name_that_a_later_version_redacts_is_masked_in_what_was_typed_before(
     assert verify()[0] == 0
 
 
+def test_a_name_that_a_later_version_redacts_is_listed_from_an_older_run_s_next_answer(bank, sale, shop):
+    shop.publish(sale)
+    run = shop.start("sale", "S-1", like="order")
+    shop.publish(sale | {"redact": ["holder"]})
+    redacted.read_older_runs()
+    bank.next("shipments", as_json({"id": "S-1", "holder": "acct-77123"}))
+    assert shop.after_work(run).policy.version == 1
+    assert masked("See acct-77123.") == f"See {MASK}."
+
+
 @pytest.mark.parametrize("typed", [EMAIL, f"https://crm.example.com/?q={quote(EMAIL)}"])
 @pytest.mark.parametrize("box", ["reason", "evidence"])
 def test_erasure_finds_a_value_that_was_typed_before_its_run_began(shop, world, operator, verify, box, typed):

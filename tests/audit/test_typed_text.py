@@ -31,14 +31,14 @@ from tests.review.pages import text_of
 MARKER = "zq7marker"
 EMAIL = f"{MARKER}@example.org"
 
-# What docs/privacy.md says is kept exactly as typed: policies, events, and the names of runs and people.
+# What docs/reference/privacy.md says is kept exactly as typed: policies, events, and the names of runs and people.
 EXACT = (
     r"/policies/.*|.*/draft/(?!publish|merge).*|/api/v1/(events|runs(/batch)?)|/people/(add|\{pk\}/access)"
 )
 # A value that the engine will act on is its run's own data, so these are typed only on the marker's run.
 OWN_DATA = r"output|value\..*|patch|field-.*"
 QUERIES = {"/packet": "payloads=true", "/api/v1/audit": "limit=1000", "/search": "q=OWNER"}
-# What docs/privacy.md says cannot be removed, if it is older than the value's listing.
+# What docs/reference/privacy.md says cannot be removed, if it is older than the value's listing.
 SEALED = (
     r"/(runs|cases|audit)\.\{format\}|.*/(publish|revert|tokens)|/api/v1/workflows/\{name\}|a job|a refusal"
 )

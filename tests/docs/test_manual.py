@@ -121,4 +121,4 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in MANUAL["README"]] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in MANUAL["README"]] == []

@@ -1,4 +1,4 @@
-"""docs/tutorial.md, typed in as a reader would. The test's own server stands in for `sagaops up`."""
+"""docs/start/tutorial.md, typed in as a reader would. The test's own server stands in for `sagaops up`."""
 
 import os
 import re

@@ -87,7 +87,7 @@ def test_the_alert_rules_and_the_manual_name_only_real_metrics_and_labels(scrape
         used = re.findall(r"by \((.*?)\)|\{(\w+)=|\$labels\.(\w+)", f"{rule['expr']} {rule['annotations']}")
         assert set(re.findall(r"\w+", " ".join(map(" ".join, used)))) <= labels[metric], rule["alert"]
 
-    documented = set(re.findall(r"`(sagaops_\w+)`", (DOCS / "monitoring.md").read_text()))
+    documented = set(re.findall(r"`(sagaops_\w+)`", (DOCS / "how-to/monitoring.md").read_text()))
     assert documented == {family.name + "_total" * (family.type == "counter") for family in families}
 
 

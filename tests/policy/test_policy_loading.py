@@ -16,7 +16,7 @@ from ledger.policy.section import sections_in
 from ledger.policy.source import read
 from tests.policy.samples import CLEAN, json_values, places, put, seeded, spoiled
 
-REFERENCE = (Path(__file__).parents[2] / "docs/policy.md").read_text()
+REFERENCE = (Path(__file__).parents[2] / "docs/reference/policy.md").read_text()
 EXAMPLES = re.findall(r"```yaml\n(.*?)```", REFERENCE, re.DOTALL)
 DOCUMENTS = [read(example).value for example in EXAMPLES]
 

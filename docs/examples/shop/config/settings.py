@@ -1,4 +1,4 @@
-"""The shop of docs/tutorial.md. It uses PostgreSQL if PGDATABASE is set, and otherwise SQLite."""
+"""The shop of docs/start/tutorial.md. It uses PostgreSQL if PGDATABASE is set, and otherwise SQLite."""
 
 import os
 from pathlib import Path
