@@ -1,4 +1,4 @@
-"""An order as a Celery chain, which hands itself over to sagaops when it fails. See docs/how-to/adoption.md."""
+"""A Celery chain that hands itself over to sagaops when it fails. See docs/how-to/adoption.md."""
 
 import os
 

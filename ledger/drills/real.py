@@ -61,7 +61,7 @@ class Rehearsal:
         report: Callable[["Rehearsal"], None] = lambda rehearsal: None,
     ) -> None:
         self.sheet = blank(policy, Mode.REAL)
-        self.setup = Setup(policy, sample, stopping or threading.Event(), lambda: report(self))
+        self.setup = Setup[Trial](policy, sample, stopping or threading.Event(), lambda: report(self))
 
     @property
     def leftovers(self) -> list[Leftover]:
@@ -107,13 +107,13 @@ def _liberties(trial: Trial) -> Iterator[str]:
         yield "A drill hears no webhooks, so what the policy says of them was not tested."
 
 
-def _uncertain_call(setup: Setup, route: Route) -> str:
+def _uncertain_call(setup: Setup[Trial], route: Route) -> str:
     trial = Trial(setup, route, Kind.DO, Mishap.REPLY_LOST)
     trial.drive()
     return _lost_track(trial, f"The reply to {trial.declared.name} was dropped.")
 
 
-def _restart(setup: Setup, route: Route) -> str:
+def _restart(setup: Setup[Trial], route: Route) -> str:
     trial = Trial(setup, route, Kind.DO, Mishap.WORKER_LOST)
     trial.drive()
     return _lost_track(
@@ -121,7 +121,7 @@ def _restart(setup: Setup, route: Route) -> str:
     )
 
 
-def _lost_undo_reply(setup: Setup, route: Route) -> str:
+def _lost_undo_reply(setup: Setup[Trial], route: Route) -> str:
     trial = _taken(Trial(setup, route, reverse_kind(route.step), Mishap.REPLY_LOST))
     trial.turn_back()
     return _lost_track(trial, f"The reply to {trial.declared.title} was dropped.")
@@ -249,7 +249,7 @@ def _clear_up_duplicate(trial: Trial, first: Heard, again: Heard) -> None:
         trial.strays.append(trial.leftover(f"{trial.declared.noun.capitalize()} took effect twice."))
 
 
-def _concurrent_change(setup: Setup, route: Route) -> str:
+def _concurrent_change(setup: Setup[Trial], route: Route) -> str:
     ours, theirs = (_taken(Trial(setup, route, Kind.UNDO)) for _ in range(2))
     step, system = route.step, ours.declared.system
     fault = f"A second run took its own {ours.declared.name}"
@@ -279,7 +279,7 @@ def _concurrent_change(setup: Setup, route: Route) -> str:
     return f"{fault}. Ours was undone first, by a request of its own, and the other's undo still succeeded."
 
 
-def _irreversible_effect(setup: Setup, route: Route) -> str:
+def _irreversible_effect(setup: Setup[Trial], route: Route) -> str:
     trial = _taken(Trial(setup, route, Kind.DO, Mishap.CANCEL))
     step, name = route.step, trial.declared.name
     fault = f"The run was cancelled as {name} took effect"

@@ -5,28 +5,27 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any, Generic, TypeVar
 
 from ledger import identity
 from ledger.policy.schema import Policy
 from ledger.runtime import clock
 from ledger.runtime.database import release_connection
 
-if TYPE_CHECKING:
-    from ledger.drills.trial import Trial
+Run = TypeVar("Run")
 
 # A waiting drill says this often that it is alive.
 SIGN_OF_LIFE = timedelta(seconds=5)
 
 
 @dataclass
-class Setup:
+class Setup(Generic[Run]):
     policy: Policy
     sample: Any
     stopping: threading.Event
     report: Callable[[], None]  # Called before each call, and during waits.
     name: str = field(default_factory=lambda: f"drill-{secrets.token_hex(4)}")
-    trials: list["Trial"] = field(default_factory=list)
+    trials: list[Run] = field(default_factory=list)
     free_at: dict[str, datetime] = field(default_factory=dict)  # By participant, under its `rate`.
 
     def wait_until(self, moment: datetime) -> bool:

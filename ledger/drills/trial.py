@@ -108,7 +108,7 @@ class Trial:
     """A run that goes no further than one step. It never halts a workflow or pauses a participant."""
 
     def __init__(
-        self, setup: Setup, route: Route, kind: Kind = Kind.DO, mishap: Mishap | None = None
+        self, setup: Setup["Trial"], route: Route, kind: Kind = Kind.DO, mishap: Mishap | None = None
     ) -> None:
         self.setup, self.route, self.policy = setup, route, route.policy
         self.kind, self.mishap = kind, mishap

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 from zlib import crc32
 
@@ -53,10 +54,10 @@ def revision() -> str:
 @by_index()
 def count_tabs(cases: Cases, user: User, shown: Tab) -> tuple[Counter[Tab], Totals]:
     """How many each tab has, and the money in the open cases of one. It reads the open cases once."""
-    tabs = {tab: tab.among_open(user) for tab in Tab if tab != Tab.RESOLVED}
+    tabs: dict[Tab, Q] = {tab: tab.among_open(user) for tab in Tab if tab != Tab.RESOLVED}
     figures = {tab.name: Count("due_at", filter=test) for tab, test in tabs.items()}
     by_currency = cases.unresolved().order_by().values("currency")
-    rows = by_currency.annotate(sum=Sum("amount", filter=tabs.get(shown)), **figures)
+    rows: Any = by_currency.annotate(sum=Sum("amount", filter=tabs.get(shown)), **figures)
     counts, money = Counter(dict.fromkeys(Tab, 0)), Totals()
     for row in rows:
         counts.update({tab: row[tab.name] for tab in tabs})

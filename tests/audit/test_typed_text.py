@@ -31,7 +31,7 @@ from tests.review.pages import text_of
 MARKER = "zq7marker"
 EMAIL = f"{MARKER}@example.org"
 
-# What docs/reference/privacy.md says is kept exactly as typed: policies, events, and the names of runs and people.
+# What docs/reference/privacy.md says is kept as typed: policies, events, and the names of runs and people.
 EXACT = (
     r"/policies/.*|.*/draft/(?!publish|merge).*|/api/v1/(events|runs(/batch)?)|/people/(add|\{pk\}/access)"
 )

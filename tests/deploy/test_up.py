@@ -43,13 +43,13 @@ def test_up_keeps_its_data_and_its_children_through_every_kind_of_death(tmp_path
         early = add_service(stack, "before_first_start")
         assert not stack.cluster.is_alive()
 
-        def reads_the_database(headers=early):
-            return fetch(stack, "/api/v1/openapi.json", headers=headers).status == 200
+        def status_for(headers):
+            return fetch(stack, "/api/v1/openapi.json", headers=headers).status
 
         stack.up("--workers=1")
         stack.wait_for_log("up", " ready", times=2)
-        assert reads_the_database(add_service(stack, "while_running"))
-        assert not reads_the_database({"Authorization": "Bearer nothing"})
+        assert status_for(add_service(stack, "while_running")) == 200
+        assert status_for({"Authorization": "Bearer nothing"}) == 401
 
         first = stack.children()
         assert first.keys() == CHILDREN
@@ -57,7 +57,7 @@ def test_up_keeps_its_data_and_its_children_through_every_kind_of_death(tmp_path
             os.kill(pid, signal.SIGKILL)
         stack.wait_for_log("up", " ready", times=3)
         stack.wait_for("up", lambda: is_listening("127.0.0.1", stack.port))
-        assert reads_the_database()
+        assert status_for(early) == 200
         with psycopg.connect(stack.cluster.url(), autocommit=True) as database:
             database.execute("DELETE FROM ledger_heartbeat")
         stack.wait_for("up", lambda: fetch(stack, "/readyz").status == 200)
@@ -68,7 +68,7 @@ def test_up_keeps_its_data_and_its_children_through_every_kind_of_death(tmp_path
         assert not stack.cluster.is_alive()
 
         stack.up("--workers=1")
-        assert reads_the_database()
+        assert status_for(early) == 200
         assert stack.stop("up") == 0
         assert not any(map(is_running, stack.children().values()))
         assert not stack.cluster.is_alive()

@@ -1,4 +1,4 @@
-"""The examples of docs/how-to/adoption.md: its request, a real Celery chain, and Conductor's failure workflow."""
+"""The examples of docs/how-to/adoption.md: its request, a Celery chain, and Conductor's failure workflow."""
 
 import json
 import os

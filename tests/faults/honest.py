@@ -3,21 +3,18 @@
 import random
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 
 from tests.faults.client import every
 from tests.faults.sagas import STEPS, effects_of
 
 LIVE = ("queued", "running", "compensating")
-AT_ONCE = 3
 
 
 class HonestOperator:
-    def __init__(self, api, books, *, seed=0, undoes=0.3):
-        """`undoes` is how often they compensate a run that could also be resumed."""
+    def __init__(self, api, books, *, seed=0, undoes=0.3, visiting=map):
+        """`undoes` is how often they compensate what could be resumed. `visiting` may be a pool's `map`."""
         self.api, self.books = api, books
-        self.seed, self.undoes = seed, undoes
+        self.seed, self.undoes, self.visiting = seed, undoes, visiting
         self.actions = Counter()
         self.by_hand = set()  # The run's key and the step, for each manual correction that they made.
 
@@ -30,8 +27,8 @@ class HonestOperator:
             cases = every(self.api, "/cases?open=true&")
             if not runs and not cases:
                 return
-            with ThreadPoolExecutor(AT_ONCE) as pool:
-                self.actions.update(chain.from_iterable(pool.map(self.visit, (case["id"] for case in cases))))
+            for taken in self.visiting(self.visit, [case["id"] for case in cases]):
+                self.actions.update(taken)
             now = {(run["id"], str(run["steps"])) for run in runs} | {case["run"] for case in cases}
             if now - seen:
                 seen, changed_at = seen | now, time.monotonic()

@@ -102,7 +102,8 @@ def soak(plan, folder):
 
         _say("The storm is over. An operator now works the queue.")
         world.recover()
-        operator = HonestOperator(api, world.books, seed=plan.seed)
+        hands = started.enter_context(ThreadPoolExecutor(3))
+        operator = HonestOperator(api, world.books, seed=plan.seed, visiting=hands.map)
         operator.work(patience=30 + plan.settles_within)
 
         _say("Judging by the books.")
