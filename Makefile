@@ -4,6 +4,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 APT := $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get -qq
+INSTALL := $(APT) install -y --no-install-recommends
 
 # The tests start many processes, and each would otherwise compile the source anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -13,7 +14,7 @@ define need
 @if $(2); then :; \
 elif command -v apt-get >/dev/null; then \
 	echo "$(1) is missing. Installing it with: $(SUDO) apt-get install $(3)"; \
-	$(APT) update && $(APT) install -y --no-install-recommends $(3); \
+	$(INSTALL) $(3) 2>/dev/null || { $(APT) update && $(INSTALL) $(3); }; \
 elif command -v brew >/dev/null; then \
 	echo "$(1) is missing. Installing it with: brew install $(4)"; \
 	brew install $(4); \
@@ -29,7 +30,7 @@ demo: .venv/.has-app postgresql
 	@exec $(BIN)/sagaops demo $(ARGS)
 
 test: lint postgresql chromium redis curl jq libfaketime pgbouncer
-	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
 lint: export DATABASE_URL =

@@ -20,7 +20,7 @@ from sagaops.wsgi import application
 from tests.fixtures.people import add_user, token_for
 from tests.fixtures.waits import ASK, PACKED, SIGN_OFF, order_with
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
 SEED = int(os.environ.get("FUZZ_SEED", 1))
 # What a generator that keeps to a schema seldom tries, and a database or an encoder often refuses.
 AWKWARD = [

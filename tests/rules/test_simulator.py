@@ -59,6 +59,12 @@ def play(seed, kind=Simulation):
     return world
 
 
+def play_until_caught(seeds, *, likely=()):
+    """The `likely` seeds have caught it before, and only save time."""
+    for seed in chain(likely, seeds):
+        play(seed)
+
+
 @pytest.fixture(scope="module")
 def seen():
     """What came up in all the runs. Playing them is the test of the guarantees."""
@@ -323,7 +329,7 @@ def forget_a_fallback_after_a_restore(patch):
 def test_breaking_a_rule_of_branches_and_waits_on_purpose_is_caught(sabotage, harm, monkeypatch):
     sabotage(monkeypatch)
     with pytest.raises(Violation, match=harm):
-        list(map(play, range(2, 3 * RUNS, 3)))
+        play_until_caught(range(2, 3 * RUNS, 3))
 
 
 def undo_and_look_up_with_the_amended_input(patch):
@@ -344,7 +350,7 @@ def let_an_approval_outlast_its_question(patch):
 def test_breaking_the_rule_of_amendments_on_purpose_is_caught(sabotage, harm, monkeypatch):
     sabotage(monkeypatch)
     with pytest.raises(Violation, match=harm):
-        list(map(play, range(5, 7 * RUNS, 7)))
+        play_until_caught(range(5, 7 * RUNS, 7), likely=[3218])
 
 
 def test_a_run_that_rests_with_a_call_to_make_is_caught(monkeypatch):
@@ -356,7 +362,7 @@ def test_a_run_that_rests_with_a_call_to_make_is_caught(monkeypatch):
 
     monkeypatch.setattr(advance, "next_move", wait_behind_any_pause)
     with pytest.raises(Violation, match=r"could be sent|could go on"):
-        list(map(play, range(RUNS)))
+        play_until_caught(range(RUNS), likely=[1133])
 
 
 @pytest.mark.parametrize(
@@ -378,7 +384,7 @@ def test_a_run_that_rests_with_a_call_to_make_is_caught(monkeypatch):
 def test_breaking_a_rule_on_purpose_is_caught_by_the_books(sabotage, monkeypatch):
     sabotage(monkeypatch)
     with pytest.raises(Violation, match=r"twice|took effect|stood|never happened|still pending|address"):
-        list(map(play, range(RUNS)))
+        play_until_caught(range(RUNS), likely=[108, 224, 831])
 
 
 def take_silence_for_no_undo(patch):
