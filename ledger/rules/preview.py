@@ -38,6 +38,7 @@ class PlannedCall:
     resource: str = ""
     resend: bool = False
     new_key: bool = False  # It has been sent before, under another.
+    may_be_replayed: bool = False  # It failed under this key, and its participant may remember that.
     conditional: bool = False  # Its `when` turns on an answer still to come.
     unlisted: bool = False  # So does its `for_each`: it stands for all of its items.
     turn: int = 0  # Those of one turn go out together.
@@ -183,7 +184,17 @@ def _planned(run: Snapshot, outgoing: OutgoingCall, *, resend: bool) -> PlannedC
     record = run.steps[name]
     operation = record.operation(kind) or record.latest
     new_key = bool(operation.earlier_keys) and len(operation.attempts_under_key) == 1
-    return PlannedCall(outgoing.declared, outgoing.request, operation.key, record.resource, resend, new_key)
+    before = {each.verdict for each in operation.attempts_under_key if not (each.barrier or each.presumed)}
+    failed = Verdict.REFUSED in before or bool(Verdict.ABSENT in before and outgoing.declared.idempotent_for)
+    return PlannedCall(
+        outgoing.declared,
+        outgoing.request,
+        operation.key,
+        record.resource,
+        resend,
+        new_key,
+        failed and not resend,
+    )
 
 
 def why_not_sent(

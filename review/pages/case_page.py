@@ -363,7 +363,7 @@ class CasePage:
         others = (
             Case.objects.unresolved()
             .filter(~snoozed(), kind=case.kind, finding=case.finding, **lookups)
-            .exclude(id=case.id)
+            .exclude(run=case.run_id)
         )
         query = {"tab": "open", "cause": case.kind, "finding": case.finding or "none"} | {
             name: value for name, value in alike.items() if value

@@ -22,6 +22,7 @@ class ShownCall:
     first: str  # The item that it shows, if it stands for several.
     at_once: int
     amount: Money | None
+    may_be_replayed: bool
 
     @classmethod
     def of(cls, alike: list[PlannedCall], redactor: Redactor, business: Business) -> Self:
@@ -39,6 +40,7 @@ class ShownCall:
             call.declared.name if len(alike) > 1 else "",
             sum(each.turn == call.turn for each in alike),
             moved_by(call, business),
+            any(each.may_be_replayed for each in alike),
         )
 
 

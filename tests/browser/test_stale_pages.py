@@ -174,6 +174,7 @@ def test_a_lost_reply_is_still_told_of_after_a_reconnect_and_its_note_is_saved_o
     expect(page.locator("#timeline")).to_contain_text("Only once.")  # A poll has failed, and one got through.
     expect(page.get_by_role("dialog").locator(".toast")).to_contain_text("may have gone through")
     expect(page.get_by_role("dialog").locator(".toast")).to_be_visible()
+    page.set_viewport_size({"width": 390, "height": 400})  # On a phone too, it covers no button.
     press(page, "Add the note")
     expect(page.get_by_role("dialog")).to_have_count(0)
     assert Entry.objects.filter(kind="noted").count() == 1

@@ -76,6 +76,16 @@ def test_a_resend_is_not_called_safe_without_a_promise_to_honour_the_key(shop, w
     assert "A resend is not safe" in Tab(operator, shop.run("order", "ORD-7").case_id).text
 
 
+def test_a_call_that_was_refused_under_its_key_points_to_reissue(shop, world, operator):
+    world.on("ship").refuse()
+    world.on("refund").refuse()
+    tab = Tab(operator, shop.run("order", "ORD-7").case_id)
+    tab.do("claim")
+    assert text_of(tab.open("compensate")).count("already failed under this key") == 1
+    tab.do("reissue", target="charge.undo")
+    assert "already failed under this key" not in text_of(tab.open("compensate"))
+
+
 def test_the_preview_is_exactly_what_the_participants_then_receive(tab, shop, world, stuck):
     tab.do("attest", **FOUND, **{"value.charge.id": f" {world.books.effects()[-1].id} "})
     assert "Answered. The charge step took effect. On the word of operator." in tab.text
