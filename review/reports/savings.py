@@ -6,8 +6,10 @@ saved them all: a lookup is of no use while its participant is down.
 
 from dataclasses import dataclass, field
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Count, Sum
+from django.db import models
+from django.db.models import Count, Exists, F, Max, OuterRef, Sum, When
 
 from ledger.models import Workflow
 from ledger.models.workflow import spec_of
@@ -18,7 +20,7 @@ from ledger.policy.schema import Policy
 from ledger.rules.causes import UNKNOWNS, CauseKind
 from ledger.rules.declared import Declared
 from ledger.runtime.database import by_index, planned_afresh
-from review.models.case import Cases, money_in
+from review.models.case import Case, Cases, money_in
 
 SHOWN = 10
 
@@ -42,18 +44,26 @@ class Saving:
 @planned_afresh()
 def savings_in(cases: Cases) -> list[Saving]:
     """A case that a recheck settled needed nobody, and is left out."""
+    others = Case.objects.filter(run=OuterRef("run")).exclude(id=OuterRef("id"))
+    # A run with several cases gets rows of its own, so that its amount can be counted once.
+    repeated = models.Case(When(Exists(others), then=F("run")))
     parts: Any = cases.exclude(resolved_at__isnull=False, resolved_by="").values(
-        "workflow", "run__policy", "kind", "step", "operation", "currency"
+        "workflow", "run__policy", "kind", "step", "operation", "currency", repeated=repeated
     )
     latest = {workflow.name: workflow.spec for workflow in Workflow.objects.all()}
     found: dict[tuple[str, Change], Saving] = {}
-    for part in parts.annotate(count=Count("*"), sum=Sum("amount")):
+    counted: set[tuple[UUID, Change]] = set()
+    for part in parts.annotate(count=Count("*"), sum=Sum("amount"), most=Max("amount")):
         cause = CauseKind(part["kind"]), step_name(part["step"]), Kind(part["operation"] or Kind.DO)
         if change := change_for(spec_of(part["run__policy"]), *cause):
             saving = found.setdefault((part["workflow"], change), Saving(part["workflow"], change))
             saving.is_made &= change_for(latest[part["workflow"]], *cause) != change
             saving.cases += part["count"]
-            saving.money.add(money_in(part["sum"], part["currency"]), part["count"])
+            if not (run := part["repeated"]):
+                saving.money.add(money_in(part["sum"], part["currency"]), part["count"])
+            elif (run, change) not in counted:
+                counted.add((run, change))
+                saving.money.add(money_in(part["most"], part["currency"]))
     return sorted(found.values(), key=lambda each: (-each.cases, each.workflow, each.change.what))[:SHOWN]
 
 

@@ -36,6 +36,17 @@ def settle(shop, operator, run, action, step="charge"):
     shop.act(operator, run, action)
 
 
+def test_a_policy_change_counts_each_of_a_runs_cases_and_its_money_once(shop, world, operator):
+    world.always("ship").refuse()
+    world.always("refund").refuse()
+    twice, _ = shop.run("order", "twice", amount=9990), shop.run("order", "once", amount=10)
+    for action in ("claim", "compensate"):
+        shop.act(operator, twice, action)
+    shop.work()
+    (change,) = rows_of(signed_in(operator), "/reports/changes.csv")
+    assert (change["cases"], change["amount"]) == ("3", "100.00 EUR")
+
+
 def test_money_counts_once_and_only_as_what_is_known_of_it(shop, world, operator):
     done = lost(shop, "done", amount=100)
     world.on("ship", ref="done").commit_then_drop()
