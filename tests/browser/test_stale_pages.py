@@ -156,7 +156,6 @@ def test_a_double_click_claims_one_case_and_shows_the_one_token(browse, failed, 
 
 def test_a_page_that_is_drawn_again_stays_where_it_was_scrolled_to(browse, failed, operator):
     page = browse(operator, f"/cases/{failed[0].case_id}", width=390)
-    press(page, "Claim this case")
     press(page, "Snooze")
     page.get_by_label("Until").fill("2h")
     page.get_by_label("Reason", exact=True).fill("Asked the bank.")
