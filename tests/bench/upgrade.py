@@ -21,7 +21,7 @@ with rig.rig_in(pathlib.Path(sys.argv[1])) as installation:
 """
 # A rewrite of the table gives it a new file, and a change to a row gives that a new `xmin` or place.
 JOURNAL = """
-    SELECT ARRAY[pg_relation_filenode('ledger_entry'), count(*), sum(hashtext(xmin::text || ctid::text))]
+    SELECT ARRAY[pg_relation_filenode('ledger_entry')::int8, count(*), sum(hashtext(concat(xmin, ctid)))]
     FROM ledger_entry
 """
 

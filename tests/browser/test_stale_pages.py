@@ -154,16 +154,20 @@ def test_a_double_click_claims_one_case_and_shows_the_one_token(browse, failed, 
     assert service.tokens.count() == 1
 
 
-def test_a_page_that_is_drawn_again_stays_where_it_was_scrolled_to(browse, failed, operator):
-    page = browse(operator, f"/cases/{failed[0].case_id}", width=390)
-    press(page, "Snooze")
-    page.get_by_label("Until").fill("2h")
-    page.get_by_label("Reason", exact=True).fill("Asked the bank.")
+def test_a_page_stays_where_it_was_scrolled_to_after_an_action(browse, shop, world, operator):
+    world.on("charge").commit_then_drop()
+    case = shop.act(operator, shop.run("order", "ORD-7"), "claim")
+    page = browse(operator, f"/cases/{case.id}", width=390)
     page.evaluate("scrollTo(0, 150)")
-    page.get_by_role("dialog").get_by_role("button", name="Snooze").click()
-    expect(page.locator("#timeline")).to_contain_text("Asked the bank.")
+    page.locator("#do-attest").click()
+    page.get_by_label("It happened").check()
+    page.get_by_label("id", exact=True).fill("CH-2")
+    page.get_by_label("Evidence", exact=True).fill("In the portal.")
+    before = page.evaluate("scrollY")
+    press(page, "Record it")
+    expect(page.locator("#timeline")).to_contain_text("In the portal.")
     page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
-    assert page.evaluate("scrollY") == 150
+    assert page.evaluate("scrollY") == before > 0
 
 
 def test_a_lost_reply_is_still_told_of_after_a_reconnect_and_its_note_is_saved_once(browse, failed, operator):
