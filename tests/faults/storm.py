@@ -96,7 +96,10 @@ class Storm:
         ]
         while not (self.blows and until()):
             for name, strike in self.luck.sample(blows, len(blows)):
-                time.sleep(self.luck.uniform(0, self.pause))
+                strike_at = time.monotonic() + self.luck.uniform(0, self.pause)
+                time.sleep(1)
+                while time.monotonic() < strike_at and not until():
+                    time.sleep(0.1)
                 strike()
                 self.blows[name] += 1
                 self._revive()
