@@ -2,10 +2,12 @@
 
 import math
 import time
+from contextlib import suppress
 from datetime import datetime
 
 from django.db import connection
 
+from ledger.formats import Unparseable
 from ledger.holds import pauses, rates
 from ledger.models import Participant
 from ledger.models.workflow import spec_of
@@ -47,7 +49,11 @@ class HoldCache:
             cursor.execute(_HELD)
             halted, watched, concurrency, current = cursor.fetchone()
         participants = Participant.objects.in_bulk(watched)
-        latest = {policy.workflow: policy for policy in map(spec_of, current)}
+        latest = {}
+        for policy_id in current:
+            with suppress(Unparseable):  # One that is damaged must not stop the other workflows.
+                policy = spec_of(policy_id)
+                latest[policy.workflow] = policy
         extra = {
             workflow: sum(concurrency.get(name, 0) for name in policy.participants)
             for workflow, policy in (latest.items() if concurrency else ())
