@@ -12,6 +12,7 @@ from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual
 
 from ledger.models import Workflow
 from ledger.policy.values import BadInput
+from ledger.runtime.database import by_index
 
 DEFAULT_LIMIT = 50  # A screenful and a half.
 MAX_LIMIT = 1000  # Keeps one answer to a few megabytes.
@@ -62,6 +63,7 @@ def paginate(
     return Page(items[:limit], signer.sign_object(last))
 
 
+@by_index()
 def _first_of_each(rows: QuerySet[Any, Item], workflows: Collection[str], count: int) -> QuerySet[Any, Item]:
     order = [str(column) for column in rows.query.order_by]
     column = "-workflow" if order[0].startswith("-") else "workflow"

@@ -151,3 +151,15 @@ def test_resolved_cases_are_sorted_and_filtered_by_amount_in_few_rows(auditor):
     first = CaseFilter().page_by_amount(member, limit=2)
     following = CaseFilter().page_by_amount(member, cursor=first.next, limit=2)
     assert [case.amount for case in (*first.items, *following.items)] == [2000, 1999, 1998, 1997]
+
+
+def test_a_small_teams_largest_cases_are_found_without_reading_the_others(db):
+    Workflow.objects.bulk_create(Workflow(name=name, teams=[name]) for name in ("old", "new", "rare"))
+    names = "WHEN n % 400 = 0 THEN 'rare' WHEN n % 2 = 0 THEN 'old'"
+    with connection.cursor() as cursor:
+        cursor.execute(CASES.replace("WHEN n <= 2000 THEN 'old'", names))
+        cursor.execute("ANALYZE review_case")
+    member = add_user("member", "operator", teams=["rare"])
+    page = partial(CaseFilter(tab="resolved").page_by_amount, member, limit=5)
+    assert [case.amount for case in page().items] == [4000, 3600, 3200, 2800, 2400]
+    assert most_read(page) < 200
