@@ -79,7 +79,7 @@ def complete(runs: Sequence[Run]) -> None:
 
 
 def _names(policy: PolicyVersion) -> frozenset[str]:
-    return Fields([*policy.spec.redact, *policy.workflow.spec.redact]).names
+    return Fields(policy.spec.redacted_under(policy.workflow.spec)).names
 
 
 @by_index()

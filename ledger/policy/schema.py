@@ -247,6 +247,10 @@ class Policy(Section):
         """Where the rules keep what they derive from it, since a policy never changes."""
         return {}
 
+    def redacted_under(self, latest: "Policy") -> list[str]:
+        """What is masked on this version's runs: its own fields, and those of its workflow's latest."""
+        return [*self.redact, *latest.redact]
+
     def participant_of(self, step: Step) -> Participant:
         return self.participants[step.participant] if step.participant else self.implied.participant
 

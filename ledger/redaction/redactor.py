@@ -98,7 +98,6 @@ def _is_opaque(payload: Payload) -> bool:
 
 class RunRedactor(Redactor):
     def __init__(self, run: LoadedRun, listed: list[str]) -> None:
-        """A field that a later version redacts is masked on older runs too."""
         snapshot = run.snapshot
         sources = [*snapshot.inputs, snapshot.output, *(step.output for step in snapshot.steps.values())]
         sources += [*snapshot.lists.values(), *(event.data for event in snapshot.progress.kept_events)]
@@ -106,7 +105,7 @@ class RunRedactor(Redactor):
             if request := operation.request:
                 sources += [request.url, request.headers, request.body, operation.accepted]
                 sources.append(operation.accepted_headers)
-        super().__init__([*run.policy.redact, *run.row.workflow.spec.redact], sources=sources)
+        super().__init__(run.policy.redacted_under(run.row.workflow.spec), sources=sources)
         self._listed = listed
 
     def words(self, written: Any) -> Any:

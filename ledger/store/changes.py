@@ -116,7 +116,7 @@ def stage(run: Loaded, then: Wait | Lease | None) -> Change:
     if erasing or (kinds and not row.salt):  # Either takes a new salt, and so touches every step.
         change.steps = dict(run.steps)
     before = run.stored | {name: step.part for name, step in change.steps.items()}
-    state, redact = row.state, {*policy.redact, *(run.latest_policy or policy).redact}
+    state, redact = row.state, policy.redacted_under(run.latest_policy or policy)
     for event in change.events:
         if event.run_state != state:
             row.become(state := event.run_state)
