@@ -282,6 +282,16 @@
     prepare();
   });
 
+  // The buttons are far down a run's page, and what they led to is said at its top.
+  let saidBefore;
+  on("acted", () => (saidBefore = byId("standing")?.textContent));
+  on("htmx:afterSettle", ({ target }) => {
+    const standing = byId("standing");
+    if (!saidBefore || !target.contains(standing)) return;
+    if (standing.textContent !== saidBefore) standing.scrollIntoView({ block: "nearest" });
+    saidBefore = undefined;
+  });
+
   // Trouble.
 
   function complain(words) {

@@ -105,6 +105,22 @@ def test_a_double_click_acts_once(browse, stuck, operator):
     assert Entry.objects.filter(kind="noted").count() == 1
 
 
+def test_a_decision_brings_its_outcome_into_view_and_a_note_moves_nothing(browse, shop, claimed, operator):
+    attest_elsewhere(shop, operator, claimed)
+    page = browse(operator, f"/cases/{claimed.case_id}", width=390)
+    page.locator("#timeline").scroll_into_view_if_needed()
+    page.click("#do-note")
+    page.locator("#action-form textarea").fill("Asked the bank.")
+    page.click("#confirm")
+    expect(page.locator("#timeline")).to_contain_text("Asked the bank.")
+    expect(page.locator(".htmx-settling")).to_have_count(0)
+    expect(page.locator("#standing")).not_to_be_in_viewport()
+    page.locator("#do-compensate").evaluate("button => button.scrollIntoView({block: 'start'})")
+    page.click("#do-compensate")
+    confirm(page)
+    expect(page.locator("#standing")).to_be_in_viewport(ratio=0.9)
+
+
 def test_new_evidence_announces_itself_while_someone_types(browse, shop, claimed, operator):
     page = browse(operator, f"/cases/{claimed.case_id}")
     page.click("#do-resume")
