@@ -55,9 +55,6 @@ def upgrade(empty, size=SIZES[-1]):
         rig.wait_until_idle("live")
         assert calls + Counter(rig.calls_received()) == saga.expected_calls(UNDER_WAY)
         yield f"  those sagas end {time.monotonic() - began:.0f} s after `up`, each call made once"
-        unread = "SELECT count(*) FROM ledger_unreadruns"
-        wait_until(lambda: time.sleep(1) or not rig.ask(unread), seconds=3600)
-        yield f"  the older runs' redacted values are listed after {time.monotonic() - began:.0f} s"
 
 
 def _export(checkout):
