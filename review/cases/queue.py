@@ -162,22 +162,23 @@ def _has_lookup(policy: Policy, name: str, operation: str) -> bool:
 @by_index()
 def questions_of(cases: Sequence[Case]) -> list[tuple[Case, str]]:
     """Each with what it now asks. A case is named for its first doubt, but others may be left."""
-    unknown: dict[UUID, list[Step]] = {
-        case.run_id: [] for case in cases if case.kind in UNKNOWNS and not (case.resolved_at or case.finding)
+    unknown: dict[UUID, dict[str, str]] = {
+        case.run_id: {} for case in cases if case.kind in UNKNOWNS and not (case.resolved_at or case.finding)
     }
     doubts = Step.objects.filter(run__in=unknown, state__in=[UNKNOWN, UNDO_UNKNOWN])
-    for step in doubts.only("run", "name", "state"):
-        unknown[step.run_id].append(step)
+    for run_id, name, state in doubts.values_list("run", "name", "state"):
+        unknown[run_id][name] = state
     return [
-        (case, _question(case, [] if case.resolved_at else unknown.get(case.run_id, []))) for case in cases
+        (case, _question(case, {} if case.resolved_at else unknown.get(case.run_id, {}))) for case in cases
     ]
 
 
-def _question(case: Case, unknown: list[Step]) -> str:
-    if all(step.name == case.step for step in unknown):
+def _question(case: Case, unknown: dict[str, str]) -> str:
+    """`unknown` has the state of each step in doubt."""
+    if unknown.keys() <= {case.step}:
         return case.cause.question
-    done = names_in_brief(step.name for step in unknown if step.state == UNKNOWN)
-    undone = names_in_brief(step.name for step in unknown if step.state == UNDO_UNKNOWN)
+    done = names_in_brief(name for name, state in unknown.items() if state == UNKNOWN)
+    undone = names_in_brief(name for name, state in unknown.items() if state == UNDO_UNKNOWN)
     return question_about([*done, *(f"the undo of {name}" for name in undone)])
 
 

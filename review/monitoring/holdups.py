@@ -96,7 +96,8 @@ class Holdups:
     stops: list[Holdup]
 
 
-def read(user: User | None) -> Holdups:
+def read(user: User | None, liveness: heartbeats.Liveness | None = None) -> Holdups:
+    """`liveness` is for a page that has read it already."""
     now, hidden = clock.now(), sorted(visibility.hidden_from(user))
     with connection.cursor() as cursor:
         cursor.execute(
@@ -107,7 +108,7 @@ def read(user: User | None) -> Holdups:
         rows = list(_as_seen_by(user, rows))
     reasons = masked([each.reason for each in rows])
     due, *stops = (replace(each, reason=reason) for each, reason in zip(rows, reasons, strict=True))
-    return Holdups(heartbeats.read(), due, stops)
+    return Holdups(liveness or heartbeats.read(), due, stops)
 
 
 def _as_seen_by(user: User | None, rows: list[Holdup]) -> Iterator[Holdup]:

@@ -18,8 +18,9 @@ def rejection_banner(context: Context) -> dict[str, Any]:
     if not request.user.has_role(Role.OPERATOR):
         return {}
     unread = rejections.unread(request.user)
-    latest = rejections.with_reasons(unread[:1])
-    return {"request": request, "rejection": latest[0], "more": unread.count() - 1} if latest else {}
+    count = unread.count()
+    latest = rejections.with_reasons(unread[:1]) if count else []
+    return {"request": request, "rejection": latest[0], "more": count - 1} if latest else {}
 
 
 @register.filter

@@ -24,7 +24,6 @@ from review.cases import queue
 from review.cases.filters import CaseFilter, Found, Sorting, Tab
 from review.cases.permissions import roles_for
 from review.console import search
-from review.console.states import IN_DOUBT
 from review.console.submissions import once
 from review.models import BulkJob
 from review.models.bulk import BulkAction, JobState
@@ -52,8 +51,8 @@ def filter_of(request: ActorRequest) -> CaseFilter:
 @require_safe
 def cases(request: ActorRequest) -> HttpResponse:
     # Read first, so that a change made while the page is drawn makes the next poll draw it again.
-    revision, problem = queue.revision(), heartbeats.read().problem
-    seen = f"{revision}{'-troubled' if problem else ''}"
+    revision, liveness = queue.revision(), heartbeats.read()
+    seen = f"{revision}{'-troubled' if liveness.problem else ''}"
     if request.htmx and request.GET.get("seen") == seen:
         return unchanged()
 
@@ -62,7 +61,7 @@ def cases(request: ActorRequest) -> HttpResponse:
     request.GET = QueryDict(urlencode(kept))
     chosen, faults = queue_ranges.read(kept)
     chosen.tab = chosen.tab or Tab.OPEN
-    context: dict[str, Any] = {"chosen": chosen, "faults": faults, "seen": seen, "problem": problem}
+    context: dict[str, Any] = {"chosen": chosen, "faults": faults, "seen": seen, "liveness": liveness}
     context |= {} if faults else _listing(request, chosen)
     context["priced"] = priced = _has_amounts(request.user, context)
     if request.htmx:
@@ -95,7 +94,6 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
         "money": money,
         "open": counts[Tab.OPEN],
         "snoozed": counts[Tab.SNOOZED],
-        "in_doubt": IN_DOUBT,
         "tabs": [
             (tab, f"{count - 1}+" if tab == Tab.RESOLVED and count > queue.MAX_RESOLVED_COUNT else count)
             for tab, count in counts.items()
