@@ -47,7 +47,9 @@ def workflows(user: User | None, *roles: Role) -> QuerySet[Workflow]:
 
 def names(user: User | None) -> list[str] | None:
     """For a query that must go by an index of workflows, and not pass over others' rows. None is all."""
-    return list(workflows(user).values_list("name", flat=True)) if hidden_from(user) else None
+    if not (hidden := hidden_from(user)):
+        return None
+    return [name for name in Workflow.objects.values_list("name", flat=True) if name not in hidden]
 
 
 def require(user: User | None, workflow: str, *roles: Role) -> None:

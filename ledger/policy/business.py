@@ -6,6 +6,7 @@ No move depends on any of it, so nothing here raises.
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import quote, unquote
 
@@ -51,7 +52,7 @@ class Brief:
         """For a template, where a label such as `items` would hide the mapping's own method."""
         return list(self.show.items())
 
-    @property
+    @cached_property
     def lead(self) -> list[tuple[str, str]]:
         """The labels and values that a row has room for."""
         return [(label, text) for label, text in self.shown[:LEADING] if text]

@@ -12,7 +12,7 @@ from django.db.models.lookups import GreaterThanOrEqual, LessThanOrEqual
 
 from ledger.models import Workflow
 from ledger.policy.values import BadInput
-from ledger.runtime.database import by_index
+from ledger.runtime.database import among, by_index
 
 DEFAULT_LIMIT = 50  # A screenful and a half.
 MAX_LIMIT = 1000  # Keeps one answer to a few megabytes.
@@ -70,7 +70,7 @@ def _first_of_each(rows: QuerySet[Any, Item], workflows: Collection[str], count:
     of_one = rows.filter(_InArray(F("workflow"), OuterRef("name"))).order_by(column, *order)
     ids = Func(ArraySubquery(of_one.values("pk")[:count]), function="unnest", output_field=UUIDField())
     firsts = Workflow.objects.filter(name__in=workflows).order_by().values_list(ids, flat=True)
-    return rows.model.objects.filter(pk__in=list(firsts)).annotate(**rows.query.annotations).order_by(*order)
+    return rows.model.objects.filter(among("pk", firsts)).annotate(**rows.query.annotations).order_by(*order)
 
 
 def along(rows: QuerySet[Any, Item], shared: Mapping[str, Any]) -> QuerySet[Any, Item]:

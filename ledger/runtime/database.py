@@ -1,9 +1,10 @@
 """What threads and background duties need of PostgreSQL."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
+from uuid import UUID
 
 from django.db import (
     DEFAULT_DB_ALIAS,
@@ -97,6 +98,16 @@ def planned_afresh() -> Iterator[None]:
         yield
     finally:
         session.prepare_threshold = threshold
+
+
+def among(column: str, ids: Iterable[UUID]) -> models.Func:
+    """As `__in`, with one parameter for all. Django is slow to prepare a page's worth one by one."""
+    return _Among(column, models.Value(list(ids)))
+
+
+class _Among(models.Func):
+    template, arg_joiner = "%(expressions)s)", " = ANY("
+    output_field = models.BooleanField()
 
 
 def _without_scans(execute: Callable[..., Any], *statement: Any) -> Any:

@@ -29,7 +29,7 @@ from ledger.rules.plan import plan_of
 from ledger.rules.refusals import NotAllowed
 from ledger.rules.wording import names_in_brief
 from ledger.runtime import clock
-from ledger.runtime.database import by_index, planned_afresh
+from ledger.runtime.database import among, by_index, planned_afresh
 from review.cases import actions
 from review.cases.filters import Tab
 from review.console.states import IN_DOUBT
@@ -165,9 +165,10 @@ def questions_of(cases: Sequence[Case]) -> list[tuple[Case, str]]:
     unknown: dict[UUID, dict[str, str]] = {
         case.run_id: {} for case in cases if case.kind in UNKNOWNS and not (case.resolved_at or case.finding)
     }
-    doubts = Step.objects.filter(run__in=unknown, state__in=[UNKNOWN, UNDO_UNKNOWN])
-    for run_id, name, state in doubts.values_list("run", "name", "state"):
-        unknown[run_id][name] = state
+    if unknown:
+        doubts = Step.objects.filter(among("run", unknown), state__in=[UNKNOWN, UNDO_UNKNOWN])
+        for run_id, name, state in doubts.values_list("run", "name", "state"):
+            unknown[run_id][name] = state
     return [
         (case, _question(case, {} if case.resolved_at else unknown.get(case.run_id, {}))) for case in cases
     ]

@@ -1,6 +1,10 @@
 """A case as a row of the queue has it."""
 
+from functools import cache
+from uuid import UUID
+
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
@@ -11,6 +15,19 @@ from review.models.case import ACTING, AWAITING_APPROVAL
 from review.templatetags.ui import badge, icon, pill, when
 
 register = template.Library()
+
+_ANY_ID = str(UUID(int=0))
+
+
+@register.simple_tag
+def address(name: str, id: UUID) -> str:
+    """As `{% url name id %}`, which is slow for a page of rows."""
+    return _address_of_any(name).replace(_ANY_ID, str(id))
+
+
+@cache
+def _address_of_any(name: str) -> str:
+    return reverse(name, args=[_ANY_ID])
 
 
 @register.simple_tag

@@ -1,5 +1,6 @@
 """The queue of cases, and the search box."""
 
+from collections.abc import Iterable
 from typing import Any, get_args
 from urllib.parse import urlencode
 
@@ -99,10 +100,7 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
             for tab, count in counts.items()
         ],
         "actions": [each for each in BulkAction if user.has_role(*roles_for(each)) and not resolved],
-        "jobs": BulkJob.objects.seen_by(user)
-        .filter(state=JobState.RUNNING)
-        .select_related("author")
-        .order_by("id"),
+        "jobs": _running_jobs(user),
     }
     if not total:
         context |= {
@@ -120,6 +118,12 @@ def _listing(request: ActorRequest, chosen: CaseFilter) -> dict[str, Any]:
     if "page" in context:
         context["rows"] = queue.questions_of(context["page"].items)
     return context
+
+
+def _running_jobs(user: User) -> Iterable[BulkJob]:
+    """Mostly there is none, and the query for whose they are is slow to build."""
+    running = BulkJob.objects.filter(state=JobState.RUNNING)
+    return running.seen_by(user).select_related("author").order_by("id") if running.exists() else ()
 
 
 def _controls(user: User, chosen: CaseFilter, operators: list[str]) -> list[Control]:
