@@ -30,7 +30,7 @@ demo: .venv/.has-app postgresql
 	@exec $(BIN)/sagaops demo $(ARGS)
 
 test: lint postgresql chromium redis curl jq libfaketime pgbouncer
-	$(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: export SAGAOPS_HOME = $(CURDIR)/.venv/lint-home
 lint: export DATABASE_URL =

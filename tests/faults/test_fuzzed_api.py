@@ -1,6 +1,6 @@
 """Requests made from the OpenAPI file, valid and not, against runs and cases that exist.
 
-FUZZ_EXAMPLES=500 makes many more of each, and FUZZ_SEED makes others.
+Run it with `-m soak`. FUZZ_EXAMPLES=500 makes many more of each, and FUZZ_SEED makes others.
 """
 
 import os
@@ -72,6 +72,7 @@ def known(transactional_db, shop, world, operator):
     }
 
 
+@pytest.mark.soak
 @pytest.mark.timeout(3600)
 def test_no_request_gets_a_server_error_or_an_answer_that_the_file_does_not_describe(known):
     everyone = add_user("everyone", *Role)

@@ -62,6 +62,7 @@ def printer(shop, monkeypatch):
 
 
 @needs_caps
+@pytest.mark.soak
 def test_no_list_or_duty_holds_all_its_runs_at_once(stack, shop, printer):
     for number in range(RUNS):
         printer(f"done-{number}"), printer(f"stuck-{number}", stuck=True)

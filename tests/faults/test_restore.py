@@ -13,6 +13,7 @@ from tests.fixtures.servers import postgresql
 from tests.fixtures.stack import wait_until
 
 
+@pytest.mark.soak
 def test_a_backup_of_a_busy_system_restores_verifies_and_sends_nothing_twice(
     site, stack, world, database_url, tmp_path, restored
 ):

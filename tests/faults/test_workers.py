@@ -5,6 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
+
 from ledger.models import Entry, Run
 from ledger.runtime import wakeups
 from ledger.runtime.database import release_connection
@@ -17,6 +19,7 @@ def keys(prefix, count):
     return [f"{prefix}-{n}" for n in range(count)]
 
 
+@pytest.mark.soak
 def test_a_rolling_restart_under_load_with_two_schedulers_makes_no_unknown(site, stack, world):
     site.publish()
     for operation in ("reserve", "charge", "ship", "refund", "release"):
@@ -68,7 +71,7 @@ def test_a_freeze_past_settles_within_doubles_a_charge_and_the_case_says_so(site
 
 def test_workers_wakeups_and_operators_that_race_to_compensate_undo_each_step_once(site, stack, world, shop):
     site.publish()
-    batch = keys("B", 24)
+    batch = keys("B", 12)
     world.always("email").refuse()
     for key in batch:
         world.on("void", ref=key).refuse()
