@@ -17,7 +17,6 @@ def test_a_short_soak_loses_nothing_and_doubles_nothing(tmp_path):
     assert report.seen["operator: attest"] > 0
 
 
-@pytest.mark.soak
 def test_the_judge_finds_every_kind_of_failure(site, shop, world):
     site.publish()
     world.on("ship", ref="UNDONE").refuse()

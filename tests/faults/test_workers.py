@@ -71,7 +71,7 @@ def test_a_freeze_past_settles_within_doubles_a_charge_and_the_case_says_so(site
 
 def test_workers_wakeups_and_operators_that_race_to_compensate_undo_each_step_once(site, stack, world, shop):
     site.publish()
-    batch = keys("B", 12)
+    batch = keys("B", 24)
     world.always("email").refuse()
     for key in batch:
         world.on("void", ref=key).refuse()
